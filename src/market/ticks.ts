@@ -1,0 +1,67 @@
+import { ASK_PRICE, BID_PRICE, LEVEL_WIDTH, type Sequence } from "./sequence.js";
+
+/** A tick must fit this share of the prices, so that a few odd ones do not shrink it. */
+const SHARE_ON_GRID = 0.99;
+const FLOAT32_EPSILON = 2 ** -23;
+
+/**
+ * `price` in ticks: a whole number if it lies on the grid but for rounding. Decimal prices often passed through
+ * float32, so they get that much room; whole ones are exact.
+ */
+function inTicks(price: number, tick: number): number {
+  const ticks = price / tick;
+  const nearest = Math.floor(ticks + 0.5);
+  if (ticks === nearest) return ticks;
+  const room = Number.isInteger(price) ? 1e-6 : Math.min(0.1, Math.max(1e-6, Math.abs(ticks) * FLOAT32_EPSILON));
+  return Math.abs(ticks - nearest) <= room ? nearest : ticks;
+}
+
+/** The distinct prices in the books, ascending. */
+export function distinctPrices(sequences: readonly Sequence[]): Float64Array {
+  const prices = new Set<number>();
+  for (const { book, levels } of sequences) {
+    const width = levels * LEVEL_WIDTH;
+    for (let at = ASK_PRICE; at < book.length; at += BID_PRICE - ASK_PRICE) {
+      if (!Number.isNaN(book[at]) && (at < width || book[at] !== book[at - width])) prices.add(book[at]);
+    }
+  }
+  return Float64Array.from(prices).sort();
+}
+
+/**
+ * The widest usual step (1, 2, 2.5 or 5 times a power of ten, a power of a half, or the commonest gap) on whose grid the
+ * books' prices lie. Where no grid fits, the median gap between prices; undefined for fewer than two prices.
+ */
+export function inferTick(sequences: readonly Sequence[]): number | undefined {
+  const prices = distinctPrices(sequences);
+  if (prices.length < 2) return undefined;
+  const gaps = prices.subarray(1).map((price, i) => price - prices[i]);
+  const medianGap = gaps.sort()[gaps.length >> 1];
+  const candidates = [Number(medianGap.toPrecision(6))];
+  const magnitude = Math.ceil(Math.log10(medianGap));
+  for (let power = magnitude; power >= magnitude - 4; power--) {
+    for (const digits of [1, 2, 2.5, 5]) candidates.push(Number(`${digits}e${power}`));
+  }
+  for (let halvings = 3; halvings <= 8; halvings++) candidates.push(2 ** -halvings);
+  const fits = (tick: number): boolean =>
+    prices.filter((price) => Number.isInteger(inTicks(price, tick))).length >= SHARE_ON_GRID * prices.length;
+  return candidates.sort((a, b) => b - a).find(fits) ?? medianGap;
+}
+
+/** A copy of the first `levels` levels with every price in ticks, so that equal spreads are equal numbers in any unit. */
+export function toTicks(sequence: Sequence, tick: number, levels: number = sequence.levels): Sequence {
+  const { rows, book, messages } = sequence;
+  const fromWidth = sequence.levels * LEVEL_WIDTH;
+  const width = levels * LEVEL_WIDTH;
+  const converted = new Float64Array(rows * width);
+  for (let row = 0; row < rows; row++) {
+    for (let from = row * fromWidth, to = row * width, end = to + width; to < end; from += 2, to += 2) {
+      converted[to] = inTicks(book[from], tick);
+      converted[to + 1] = book[from + 1];
+    }
+  }
+  if (!messages) return { ...sequence, levels, book: converted };
+  const price = new Float64Array(rows);
+  for (let row = 0; row < rows; row++) price[row] = inTicks(messages.price[row], tick);
+  return { ...sequence, levels, book: converted, messages: { ...messages, price } };
+}
