@@ -1,0 +1,71 @@
+import type { OrderBook } from "./order-book.js";
+import { allocateMessages, joinRows, LEVEL_WIDTH, type Messages, type Sequence, sliceRows } from "./sequence.js";
+
+/** A sequence that has messages, and so times. */
+export interface OrderFlow extends Sequence {
+  timeNs: Float64Array;
+  messages: Messages;
+}
+
+export function hasMessages(sequence: Sequence): sequence is OrderFlow {
+  return sequence.messages !== undefined && sequence.timeNs !== undefined;
+}
+
+/** Records messages, each with the state of the book after it. */
+export class Tape {
+  /** Rows recorded and not yet taken. */
+  rows = 0;
+  readonly #book: OrderBook;
+  /** Rows from `#start` up to `#end` are the ones not yet taken. */
+  #columns: OrderFlow;
+  #start = 0;
+  #end = 0;
+
+  /** Recording is fastest when `capacity` is about the number of rows taken at a time. */
+  constructor(
+    book: OrderBook,
+    readonly levels: number,
+    readonly capacity: number = 8192,
+  ) {
+    this.#book = book;
+    this.#columns = this.#allocate(0);
+  }
+
+  /** Call it after the book has changed. */
+  record(timeNs: number, type: number, orderId: number, size: number, price: number, direction: number): void {
+    if (this.#end === this.#columns.rows) this.#grow();
+    const row = this.#end++;
+    const columns = this.#columns;
+    const { messages } = columns;
+    columns.timeNs[row] = timeNs;
+    messages.type[row] = type;
+    messages.orderId[row] = orderId;
+    messages.size[row] = size;
+    messages.price[row] = price;
+    messages.direction[row] = direction;
+    this.#book.snapshot(columns.book, row, this.levels);
+    this.rows++;
+  }
+
+  /** Hands over the oldest `rows` rows, by default all. Later recording leaves them alone. */
+  take(rows: number = this.rows): OrderFlow {
+    const from = this.#start;
+    this.#start += rows;
+    this.rows -= rows;
+    return sliceRows(this.#columns, from, this.#start) as OrderFlow;
+  }
+
+  #grow(): void {
+    const waiting = sliceRows(this.#columns, this.#start, this.#end);
+    const room = this.#allocate(Math.max(this.capacity, this.rows, 1));
+    this.#columns = this.rows === 0 ? room : (joinRows([waiting, room]) as OrderFlow);
+    this.#start = 0;
+    this.#end = this.rows;
+  }
+
+  #allocate(rows: number): OrderFlow {
+    const { levels } = this;
+    const book = new Float64Array(rows * levels * LEVEL_WIDTH);
+    return { rows, levels, book, timeNs: new Float64Array(rows), messages: allocateMessages(rows) };
+  }
+}
