@@ -1,0 +1,122 @@
+// What a result says about one model, in the words that the terminal and the page share.
+import type { DataSummary, Estimate, ModelResult, Problem, ScoreResult, Spread } from "../result/result.js";
+import { counted, figure, listed, percent, UNKNOWN, whole } from "./words.js";
+
+/** A p-value up to this counts as a difference. */
+export const SIGNIFICANT = 0.05;
+
+/** The distance as a multiple of its floor, such as "6.5" or "87". */
+export function timesFloor({ value, floor }: Estimate): string | null {
+  if (!floor) return null;
+  const ratio = value / floor;
+  return ratio < 9.95 ? ratio.toFixed(1) : figure(Math.round(ratio)).replace(/\.0$/, "");
+}
+
+export function interval({ low, high }: Pick<Estimate, "low" | "high">): string | null {
+  return low === null || high === null ? null : `${figure(low)} to ${figure(high)}`;
+}
+
+export function plusMinus(spread: Spread | null): string {
+  if (spread === null) return UNKNOWN;
+  return spread.deviation === null ? figure(spread.mean) : `${figure(spread.mean)} ± ${figure(spread.deviation)}`;
+}
+
+/** Why a model has no rank, in a word. */
+export function unranked(model: ModelResult): string | null {
+  if (model.copied) return "copy";
+  return model.oracle ? "oracle" : null;
+}
+
+export function whyUnranked(model: ModelResult): string | null {
+  if (!model.copied) return model.oracle ? `${model.name} is a declared oracle, so it is not ranked.` : null;
+  const share = model.copiedShare ? ` (${percent(model.copiedShare)} of it stands there too)` : "";
+  return `${model.name} copies the real data${share}, so it is not ranked.`;
+}
+
+/** The scores by how far their L1 lies above its floor, furthest first. */
+export function byExcess(model: ModelResult): [string, ScoreResult][] {
+  const excess = ({ l1 }: ScoreResult): number => l1.value - (l1.floor ?? 0);
+  return Object.entries(model.scores).sort(([, a], [, b]) => excess(b) - excess(a));
+}
+
+/** Those of them that chance does not explain. */
+export function furthestOff(model: ModelResult): [string, ScoreResult][] {
+  return byExcess(model).filter(([, { l1 }]) => l1.value > (l1.floor ?? 0) && (l1.pValue ?? 0) <= SIGNIFICANT);
+}
+
+export function place({ file, line }: Problem): string | null {
+  if (file === null) return line === null ? null : `row ${line}`;
+  return line === null ? file : `${file}:${line}`;
+}
+
+export function size({ rows, sequences, levels }: DataSummary): string {
+  return `${counted(rows, "row")}, ${counted(sequences, "sequence")}, ${counted(levels, "level")}`;
+}
+
+/** Files that were not read or have no partner. */
+export function fileRemarks(data: DataSummary | ModelResult): string[] {
+  const remark = (files: string[], what: string): string[] =>
+    files.length > 0 ? [`${counted(files.length, "file")} ${what}: ${listed(files, 3)}`] : [];
+  return [
+    ...remark(data.ignored, "ignored"),
+    ...remark("unmatched" in data ? data.unmatched : [], "with no partner, scored all the same"),
+  ];
+}
+
+function withFloor({ value, floor }: Estimate): string {
+  return floor === null ? figure(value) : `${figure(value)} (floor ${figure(floor)})`;
+}
+
+function conditionalLine({ conditional }: ModelResult): string | null {
+  const [worst] = Object.entries(conditional).sort(([, a], [, b]) => b.l1.value - a.l1.value);
+  return worst ? `furthest off is ${worst[0]}, L1 ${withFloor(worst[1].l1)}` : null;
+}
+
+export function driftLine({ drift }: ModelResult): string | null {
+  if (drift === null) return null;
+  if (drift.leavesFloorAt === 0) return "above the floor from the first step";
+  if (drift.leavesFloorAt !== null) return `leaves the floor at step ${whole(drift.leavesFloorAt)}`;
+  if (!drift.tested) return "too few rollouts to test";
+  return `stays at the floor through ${counted(drift.runs.at(-1)?.to ?? 0, "step")}`;
+}
+
+function impactLine({ impact }: ModelResult): string | null {
+  return impact && `price response is off by ΔR ${withFloor(impact.distance)}`;
+}
+
+function factsLine({ facts }: ModelResult): string | null {
+  if (facts === null) return null;
+  if (facts.compared === 0) return "too little data for a verdict on both sides";
+  const { passed, realPassed, agreed, compared, tests } = facts;
+  return `shows ${passed} of ${tests.length} (real: ${realPassed}); same verdict on ${agreed} of ${compared}`;
+}
+
+function discriminatorLine({ discriminator }: ModelResult): string | null {
+  if (discriminator === null) return null;
+  const range = interval(discriminator.auc);
+  return `AUC ${figure(discriminator.auc.value)}${range ? ` (${range})` : ""}; 0.5 is chance`;
+}
+
+function trendLine({ trend }: ModelResult): string | null {
+  if (!trend?.horizons.length) return null;
+  const average = (side: "real" | "mixed"): string =>
+    figure(trend.horizons.reduce((total, horizon) => total + horizon[side].mean, 0) / trend.horizons.length);
+  return `mean F1 ${average("real")} trained on real, ${average("mixed")} with this data added`;
+}
+
+const LINES = {
+  Conditional: conditionalLine,
+  Drift: driftLine,
+  Impact: impactLine,
+  "Stylised facts": factsLine,
+  Discriminator: discriminatorLine,
+  Trend: trendLine,
+};
+
+/** A label and a phrase for each further measure that the model has. */
+export function measureLines(model: ModelResult): [string, string][] {
+  return Object.entries(LINES).flatMap(([label, describe]): [string, string][] => {
+    const line = describe(model);
+    return line === null ? [] : [[label, line]];
+  });
+}

@@ -1,0 +1,65 @@
+import type { Result } from "../result/result.js";
+import { ALL_STOCKS, type Cell, footnote, labelled, readableTable } from "./leaderboard.js";
+import { figure, printable } from "./words.js";
+
+const COMMANDS: Record<string, string> = {
+  "\\": "\\textbackslash{}",
+  "~": "\\textasciitilde{}",
+  "^": "\\textasciicircum{}",
+  "<": "\\textless{}",
+  ">": "\\textgreater{}",
+  "|": "\\textbar{}",
+  "`": "\\textasciigrave{}",
+  '"': "{''}",
+  "-": "-{}",
+  "±": "$\\pm$",
+  Δ: "$\\Delta$",
+};
+
+/** A hyphen is parted from the next, or the two would make a dash. */
+function text(raw: string): string {
+  return printable(raw).replace(/[\\~^<>|`"±Δ{}$&#_%]|-(?=-)/g, (mark) => COMMANDS[mark] ?? `\\${mark}`);
+}
+
+function math(value: number | null): string {
+  return figure(value)
+    .replaceAll(",", "{,}")
+    .replace(/e\+?(-?\d+)/, "\\mathrm{e}{$1}");
+}
+
+function cell(value: Cell): string {
+  if (value === null) return "--";
+  if (typeof value === "number") return String(value);
+  if ("mean" in value)
+    return `$${math(value.mean)}${value.deviation === null ? "" : ` \\pm ${math(value.deviation)}`}$`;
+  const range = value.low === null || value.high === null ? "" : `_{${math(value.low)}}^{${math(value.high)}}`;
+  return `$${math(value.value)}${range}$${value.floor === null ? "" : ` ($${math(value.floor)}$)`}`;
+}
+
+/** The leaderboard as a `table` environment, which needs the booktabs package. */
+export function renderLatex(result: Result): string {
+  const table = readableTable(result);
+  const line = (cells: string[]): string => `    ${cells.join(" & ")} \\\\`;
+  const notation = result.leaderboard ? "" : " Small figures are the interval, and the floor is in brackets.";
+  const body = table.groups.flatMap(({ stock, rows }) => [
+    "    \\midrule",
+    ...(result.leaderboard
+      ? [line([`\\multicolumn{${table.columns.length + 2}}{l}{\\textit{${text(stock ?? ALL_STOCKS)}}}`])]
+      : []),
+    ...rows.map((row) => line([cell(row.rank), text(labelled(row)), ...row.cells.map(cell)])),
+  ]);
+  return [
+    "% Needs \\usepackage{booktabs}.",
+    "\\begin{table}",
+    "  \\centering\\footnotesize",
+    "  \\setlength{\\tabcolsep}{4pt}\\renewcommand{\\arraystretch}{1.3}",
+    `  \\caption{${text(footnote(result, table) + notation)}}`,
+    `  \\begin{tabular}{rl${"r".repeat(table.columns.length)}}`,
+    "    \\toprule",
+    line(["", "Model", ...table.columns.map(({ label }) => text(label))]),
+    ...body,
+    "    \\bottomrule",
+    "  \\end{tabular}",
+    "\\end{table}\n",
+  ].join("\n");
+}

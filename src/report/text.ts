@@ -1,0 +1,127 @@
+import type { DataSummary, LeaderboardRow, ModelResult, Result } from "../result/result.js";
+import { fileRemarks, furthestOff, measureLines, place, plusMinus, size, timesFloor, unranked } from "./findings.js";
+import { Terminal, type TextOptions } from "./terminal.js";
+import {
+  allNotes,
+  basis,
+  caveats,
+  FLOOR,
+  headline,
+  headlineEstimate,
+  inRankOrder,
+  MEASURE_NAMES,
+  SIMULATED,
+  skippedByReason,
+} from "./verdict.js";
+import { counted, figure, UNKNOWN, whole } from "./words.js";
+
+const MODELS_IN_DETAIL = 6;
+const SKIPPED_NAMES = 5;
+
+function validity(out: Terminal, label: string, data: DataSummary): void {
+  out.paragraph(`${label}: ${size(data)}${data.problems.length === 0 ? ", valid" : ""}`);
+  for (const problem of data.problems) {
+    const first = place(problem);
+    const text = `${whole(problem.count)} ${problem.description}${first ? `, first at ${first}` : ""}`;
+    out.paragraph(text, problem.fault ? { lead: "    ! ", style: "yellow" } : { lead: "    - " });
+  }
+  for (const remark of fileRemarks(data)) out.paragraph(remark, { lead: "    - " });
+}
+
+function rankAndName(rank: number | null, name: string, remark: string | null = null): string {
+  return `${String(rank ?? UNKNOWN).padEnd(2)} ${name}${remark ? ` (${remark})` : ""}`;
+}
+
+function ranking(out: Terminal, result: Result): void {
+  const models = inRankOrder(result);
+  const measures = (["mind", "l1"] as const).filter((measure) =>
+    models.some((model) => headlineEstimate(model, measure)),
+  );
+  if (measures.length === 0) return;
+  const { by } = result.ranking;
+  out.heading(`${by && models.length > 1 ? `Ranking by ${MEASURE_NAMES[by]}` : "Distance"} (lower is more realistic)`);
+  out.table(
+    ["", ...measures.flatMap((measure) => [`  ${MEASURE_NAMES[measure]}`, "floor", "ratio"])],
+    models.map((model) => [
+      rankAndName(model.rank, model.name, unranked(model)),
+      ...measures.flatMap((measure) => {
+        const estimate = headlineEstimate(model, measure);
+        const ratio = estimate && timesFloor(estimate);
+        return [figure(estimate?.value), figure(estimate?.floor), ratio ? `${ratio}×` : UNKNOWN];
+      }),
+    ]),
+  );
+  for (const line of [FLOOR, ...basis(result)]) out.paragraph(line, { style: "dim" });
+}
+
+function stockDays(out: Terminal, title: string, rows: LeaderboardRow[]): void {
+  out.table(
+    [title, "days", "MIND", "mean L1"],
+    rows.map((row) => [rankAndName(row.rank, row.model), whole(row.stockDays), plusMinus(row.mind), plusMinus(row.l1)]),
+  );
+}
+
+function details(out: Terminal, model: ModelResult, most: number): void {
+  const lines = measureLines(model);
+  const scored = Object.keys(model.scores).length;
+  if (scored === 0 && lines.length === 0) return;
+  out.heading(model.name);
+  const off = furthestOff(model);
+  if (off.length > 0) {
+    out.table(
+      [`Furthest off (${off.length} of ${scored} differ)`, "L1", "floor", "mean", "real mean", ""],
+      off
+        .slice(0, most)
+        .map(([name, { l1, generated, real, unit }]) => [
+          name,
+          figure(l1.value),
+          figure(l1.floor),
+          figure(generated.mean),
+          figure(real.mean),
+          unit,
+        ]),
+    );
+  } else if (scored > 0) {
+    out.paragraph(`No score of ${scored} differs by more than chance.`);
+  }
+  for (const [label, line] of lines) out.paragraph(line, { lead: `  ${label.padEnd(16)}` });
+}
+
+function bullets(out: Terminal, title: string, items: string[]): void {
+  if (items.length > 0) out.heading(title);
+  for (const item of items) out.paragraph(item, { lead: "  - " });
+}
+
+/** The summary for a terminal: validity, the ranking, where each model is wrong, what was skipped, and the notes. */
+export function renderText(result: Result, options: TextOptions = {}): string {
+  const out = new Terminal(options);
+  if (result.settings.simulated) out.heading(SIMULATED, "yellow");
+
+  out.heading("Data");
+  validity(out, `${result.real.name} (real)`, result.real);
+  for (const model of result.models) validity(out, model.name, model);
+
+  ranking(out, result);
+  if (result.leaderboard) {
+    const { overall, stocks } = result.leaderboard;
+    out.heading("Mean ± deviation over stock-days");
+    if (stocks.length > 1) stockDays(out, "All stocks", overall);
+    for (const { stock, rows } of stocks) stockDays(out, stock, rows);
+  }
+  const verdict = [headline(result) ?? [], caveats(result)].flat();
+  if (verdict.length > 0) out.heading("Verdict");
+  for (const line of verdict) out.paragraph(line);
+
+  const models = inRankOrder(result);
+  for (const model of models.slice(0, MODELS_IN_DETAIL)) details(out, model, models.length === 1 ? 5 : 3);
+  if (models.length > MODELS_IN_DETAIL) {
+    out.heading(
+      `--html and --json have the details of ${counted(models.length - MODELS_IN_DETAIL, "more model")}.`,
+      "dim",
+    );
+  }
+
+  bullets(out, "Skipped", skippedByReason(result, SKIPPED_NAMES));
+  bullets(out, "Notes", allNotes(result));
+  return out.toString();
+}
