@@ -1,0 +1,40 @@
+import { toOnnx } from "./onnx.js";
+import { instantiate, type Program, prepareRuntime, type RuntimeName } from "./runtime.js";
+import type { Tensor, Values } from "./tensor.js";
+
+/** A program that computes `outputs` on the calling thread. Release it when done. */
+export function compile<Output extends string>(outputs: Record<Output, Tensor>, threads = 1): Promise<Program<Output>> {
+  return instantiate(toOnnx(outputs), threads);
+}
+
+/** The same program on several workers, so that runs begun together go on side by side. One worker is this thread. */
+export async function compileOnWorkers<Output extends string>(
+  outputs: Record<Output, Tensor>,
+  workers: number,
+): Promise<Program<Output>> {
+  if (workers === 1) return compile(outputs);
+  prepareRuntime();
+  const { Tinypool } = await import("tinypool");
+  const pool = new Tinypool({
+    filename: new URL("./program-worker.js", import.meta.url).href,
+    minThreads: workers,
+    maxThreads: workers,
+    workerData: toOnnx(outputs),
+  });
+  // A worker that is stopped inside the native runtime takes the process with it, so the pool closes only when idle.
+  let idle: Promise<unknown> = Promise.resolve();
+  const send = <Reply>(values: Values | undefined, name: string): Promise<Reply> => {
+    const reply = pool.run(values, { name });
+    idle = Promise.allSettled([idle, reply]).then(() => undefined);
+    return reply;
+  };
+  const release = (): Promise<void> => idle.then(() => pool.destroy());
+  try {
+    const started = Array.from({ length: workers }, () => send<RuntimeName>(undefined, "start"));
+    const [runtime] = await Promise.all(started);
+    return { runtime, run: (values) => send(values, "run"), release };
+  } catch (error) {
+    await release();
+    throw error;
+  }
+}

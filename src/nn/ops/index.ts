@@ -1,0 +1,7 @@
+// Whatever these files export needs a case in test/nn/gradients.test.js, which fails otherwise.
+export * from "./elementwise.js";
+export * from "./lstm.js";
+export * from "./matrix.js";
+export * from "./reduce.js";
+export * from "./shape.js";
+export * from "./time.js";

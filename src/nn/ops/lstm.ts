@@ -1,0 +1,73 @@
+import { operation, type Tensor } from "../tensor.js";
+import { add, mul, sigmoid, square, sub, tanh } from "./elementwise.js";
+import { linear } from "./matrix.js";
+import { sumTo } from "./reduce.js";
+import { concat, pad, reshape, shift, slice, transpose } from "./shape.js";
+
+/** y[t] = decay[t] · y[t − 1] + x[t] along the first axis, from zero, in log₂(length) rounds (Hillis and Steele). */
+export function linearScan(decay: Tensor, x: Tensor): Tensor {
+  let [product, y] = [decay, x];
+  for (let reach = 1; reach < x.shape[0]; reach *= 2) {
+    y = add(y, mul(product, shift(y, 0, reach)));
+    product = mul(product, shift(product, 0, reach));
+  }
+  return y;
+}
+
+/**
+ * Back-propagation through time. From the gates before their activations [T, B, 4H] and the gradient of the hidden
+ * states [T, B, H], the gradient of those gates. Whatever does not depend on a later step is computed for all steps at
+ * once, which leaves few operations in the unrolled loop.
+ */
+function gateGradients(gates: Tensor, recurrent: Tensor, hiddenGradient: Tensor): Tensor {
+  const [steps, , units] = hiddenGradient.shape;
+  const gate = (index: number): Tensor => slice(gates, 2, index * units, (index + 1) * units);
+  const [i, o, f] = [0, 1, 2].map((index) => sigmoid(gate(index)));
+  const g = tanh(gate(3));
+  const cell = linearScan(f, mul(i, g));
+  const squashed = tanh(cell);
+
+  const slope = (y: Tensor): Tensor => sub(y, square(y));
+  const hiddenToCell = mul(o, sub(1, square(squashed)));
+  const toGates = concat(
+    [mul(g, slope(i)), mul(squashed, slope(o)), mul(shift(cell, 0, 1), slope(f)), mul(i, sub(1, square(g)))],
+    2,
+  );
+
+  const back = transpose(recurrent);
+  const result = new Array<Tensor>(steps);
+  let carried: Tensor | undefined;
+  for (let t = steps - 1; t >= 0; t--) {
+    const now = (x: Tensor): Tensor => slice(x, 0, t, t + 1);
+    const dHidden = carried ? add(now(hiddenGradient), linear(result[t + 1], back)) : now(hiddenGradient);
+    const direct = mul(dHidden, now(hiddenToCell));
+    const dCell = carried ? add(direct, carried) : direct;
+    result[t] = mul(concat([dCell, dHidden, dCell, dCell], 2), now(toGates));
+    carried = mul(dCell, now(f));
+  }
+  return concat(result, 0);
+}
+
+/**
+ * The hidden states [T, B, H] of an LSTM over x [T, B, C], from a zero state. `weight` is [C, 4H], `recurrent` [H, 4H]
+ * and `bias` [4H], with the gates in ONNX's order: input, output, forget, candidate.
+ */
+export function lstmStates(x: Tensor, weight: Tensor, recurrent: Tensor, bias: Tensor): Tensor {
+  const [steps, batch] = x.shape;
+  const [units] = recurrent.shape;
+  const packed = (matrix: Tensor): Tensor => reshape(transpose(matrix), [1, 4 * units, -1]);
+  const inputs = [x, packed(weight), packed(recurrent), reshape(pad(bias, 0, 0, 4 * units), [1, -1])];
+  const backward = (g: Tensor, y: Tensor): Tensor[] => {
+    const hidden = (z: Tensor): Tensor => reshape(z, [steps, batch, units]);
+    const previous = shift(hidden(y), 0, 1);
+    const gates = add(linear(x, weight, bias), linear(previous, recurrent));
+    const dGates = gateGradients(gates, recurrent, hidden(g));
+    const flipped = transpose(reshape(dGates, [steps * batch, -1]));
+    const dMatrix = (z: Tensor): Tensor =>
+      reshape(linear(flipped, reshape(z, [steps * batch, -1])), [1, 4 * units, -1]);
+    const dBias = reshape(pad(sumTo(dGates, bias.shape), 0, 0, 4 * units), [1, -1]);
+    return [linear(dGates, transpose(weight)), dMatrix(x), dMatrix(previous), dBias];
+  };
+  const states = operation("LSTM", inputs, [steps, 1, batch, units], backward, { hidden_size: units });
+  return reshape(states, [steps, batch, units]);
+}

@@ -1,0 +1,134 @@
+import type { OnProgress } from "../common/progress.js";
+import { mean } from "../stats/describe.js";
+import { Random } from "../stats/random.js";
+import { type AdamOptions, type AdamState, adamStep, mapValues, startAdam } from "./adam.js";
+import { compileOnWorkers } from "./compile.js";
+import { gradients } from "./gradients.js";
+import { declareParameters, type Parameter } from "./parameters.js";
+import type { RuntimeName } from "./runtime.js";
+import type { Tensor, Values } from "./tensor.js";
+
+/** All that a run needs to go on exactly as if it had not stopped. */
+export interface TrainingState extends AdamState {
+  /** The weights with the lowest validation loss so far. */
+  best?: { step: number; loss: number; weights: Values };
+}
+
+export interface TrainingOptions {
+  /** Builds the mean loss of one shard, a scalar, from parameters and `input` tensors. */
+  loss(parameter: Parameter): Tensor;
+  /** The inputs of one shard. `random` is that shard's own stream, and `step` counts from 0. */
+  batch(random: Random, step: number, shard: number, weights: Values): Values | Promise<Values>;
+  /** Shards in a step. Their gradients are averaged in order, so `threads` changes no number. Default 1. */
+  shards?: number;
+  /** Workers that share the shards. Default 1: everything runs on the calling thread. */
+  threads?: number;
+  /** The most steps to take. */
+  steps: number;
+  learningRate: number | ((step: number) => number);
+  adam?: AdamOptions;
+  /** Which parameters learn. Default: all. */
+  trains?(name: string): boolean;
+  seed: number;
+  /** The loss on held-out data, or any figure of which less is better. */
+  validate?(weights: Values): Promise<number>;
+  /** Steps between checks, each a validation and a checkpoint. The last step is always checked. Default 100. */
+  checkEvery?: number;
+  /** Stop after this many checks without a better validation loss. Default: never. */
+  patience?: number;
+  /** Stop after this much time. Where it stops then depends on the machine. */
+  seconds?: number;
+  /** Stops the run after the step in hand, with a checkpoint. */
+  signal?: AbortSignal;
+  /** A state from `onCheckpoint`, or `startAdam(weights)` to begin from given weights. It is changed in place. */
+  resume?: TrainingState;
+  /** Called at each check and on an interrupt. The state changes once this returns. */
+  onCheckpoint?(state: TrainingState): void | Promise<void>;
+  onProgress?: OnProgress;
+  /** What progress calls this work. Default "Training". */
+  stage?: string;
+}
+
+export interface Trained {
+  /** The best weights by validation, or the last where there is none. */
+  weights: Values;
+  state: TrainingState;
+  stopped: "steps" | "patience" | "time" | "interrupt";
+  runtime: RuntimeName;
+}
+
+const LOSS = "%loss";
+const gradientName = (name: string): string => `%gradient ${name}`;
+/** Progress shows the training loss averaged over about this many steps. */
+const LOSS_MEMORY = 50;
+
+/** The mean of the arrays, added in order into the first. */
+function average([total, ...others]: Float32Array[]): Float32Array {
+  if (others.length === 0) return total;
+  for (const other of others) for (let i = 0; i < total.length; i++) total[i] += other[i];
+  const share = 1 / (others.length + 1);
+  for (let i = 0; i < total.length; i++) total[i] *= share;
+  return total;
+}
+
+async function check(state: TrainingState, { validate, onCheckpoint }: TrainingOptions): Promise<void> {
+  const loss = await validate?.(state.weights);
+  if (loss !== undefined && loss < (state.best?.loss ?? Number.POSITIVE_INFINITY)) {
+    state.best = { step: state.step, loss, weights: mapValues(state.weights, (array) => array.slice()) };
+  }
+  await onCheckpoint?.(state);
+}
+
+/** Minimises any loss with Adam. */
+export async function train(options: TrainingOptions): Promise<Trained> {
+  const { steps, seed, learningRate, shards = 1, threads = 1, checkEvery = 100, stage = "Training" } = options;
+  const { patience = Number.POSITIVE_INFINITY, seconds = Number.POSITIVE_INFINITY } = options;
+  const deadline = performance.now() + 1000 * seconds;
+
+  const { parameter, tensors, initialWeights } = declareParameters();
+  const loss = options.loss(parameter);
+  const names = [...tensors.keys()].filter((name) => options.trains?.(name) ?? true);
+  const sources = names.map((name) => tensors.get(name) as Tensor);
+  const outputs = Object.fromEntries(gradients(loss, sources).map((slope, i) => [gradientName(names[i]), slope]));
+  const program = await compileOnWorkers<string>({ [LOSS]: loss, ...outputs }, Math.min(threads, shards));
+  const state: TrainingState = options.resume ?? startAdam(initialWeights(seed));
+
+  const takeStep = async (): Promise<number> => {
+    const { step, weights } = state;
+    const results = await Promise.all(
+      Array.from({ length: shards }, async (_, shard) => {
+        const batch = await options.batch(new Random(seed, "batch", step, shard), step, shard, weights);
+        return program.run({ ...weights, ...batch });
+      }),
+    );
+    const value = mean(results.map((result) => result[LOSS][0]));
+    if (!Number.isFinite(value)) throw new Error(`Training diverged: the loss is ${value} at step ${step + 1}.`);
+    const gradient = names.map((name) => [name, average(results.map((result) => result[gradientName(name)]))]);
+    const rate = typeof learningRate === "number" ? learningRate : learningRate(step);
+    adamStep(state, Object.fromEntries(gradient), rate, options.adam);
+    return value;
+  };
+
+  const reasonToStop = (): Trained["stopped"] | undefined => {
+    if (state.step >= steps) return "steps";
+    if (state.best && state.step - state.best.step >= patience * checkEvery) return "patience";
+    if (options.signal?.aborted) return "interrupt";
+    return undefined;
+  };
+
+  try {
+    let stopped = reasonToStop();
+    for (let taken = 1, recent = 0; !stopped; taken++) {
+      recent += ((await takeStep()) - recent) / Math.min(taken, LOSS_MEMORY);
+      const late = performance.now() >= deadline;
+      if (late || state.step % checkEvery === 0 || state.step === steps) await check(state, options);
+      const detail = `loss ${recent.toFixed(3)}${state.best ? `, best held-out ${state.best.loss.toFixed(3)}` : ""}`;
+      options.onProgress?.({ stage, done: state.step, total: steps, detail });
+      stopped = reasonToStop() ?? (late ? "time" : undefined);
+    }
+    if (stopped === "interrupt") await options.onCheckpoint?.(state);
+    return { weights: state.best?.weights ?? state.weights, state, stopped, runtime: program.runtime };
+  } finally {
+    await program.release();
+  }
+}
