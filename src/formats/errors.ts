@@ -1,0 +1,20 @@
+import { InputError } from "../common/input-error.js";
+
+const SHOWN_CHARACTERS = 60;
+
+/** Text from a user's file, shortened and with its control characters escaped, for a message. */
+export function quote(text: string): string {
+  const short = text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}…` : text;
+  return JSON.stringify(short).replace(/[\p{Cc}\p{Cf}]/gu, "\ufffd");
+}
+
+export function errorAt(file: string, line: number, message: string): InputError {
+  return new InputError(`${file}, line ${line}: ${message}`);
+}
+
+/** A decoder's own error, as one that names the file. */
+export function damaged(file: string, format: string, error: unknown): Error {
+  if (error instanceof InputError || (error instanceof Error && "syscall" in error)) return error;
+  const cause = error instanceof Error ? error.message : String(error);
+  return new InputError(`${file}: this ${format} file is damaged or cut short (${quote(cause)}).`);
+}
