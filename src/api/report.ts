@@ -19,3 +19,8 @@ export type ReportFormat = keyof typeof RENDERERS;
 export async function report(result: Result, format: ReportFormat = "html"): Promise<string> {
   return RENDERERS[choose("format", format, Object.keys(RENDERERS) as ReportFormat[])](result);
 }
+
+/** Reads and validates a result that was stored as JSON; the path `-` is standard input. */
+export async function readResult(path: string): Promise<Result> {
+  return (await import("../report/read-result.js")).readResult(path);
+}

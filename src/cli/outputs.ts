@@ -56,8 +56,9 @@ function whyUnwritable(format: ReportFormat, path: string): string | null {
   const existing = existsSync(path) ? statSync(path) : null;
   if (existing?.isDirectory() || /[\\/]$/.test(path)) return "it is a folder; name a file in it";
   // In `compare real.csv --csv a.csv b.csv`, a.csv is data that the user took for an argument.
-  if (existing?.size && DATA_FILE.test(path) && !startsWith(path, OUTPUTS[format].opening)) {
-    return "that would replace a file that may be data; remove it first, or choose another name";
+  const precious = DATA_FILE.test(path) || (format !== "json" && /\.json$/i.test(path));
+  if (existing?.size && precious && !startsWith(path, OUTPUTS[format].opening)) {
+    return "that would replace a file that may be data or a result; remove it first, or choose another name";
   }
   const folder = dirname(existing?.isFile() ? realpathSync(path) : path);
   if (!existsSync(folder) || !statSync(folder).isDirectory()) return `there is no folder ${folder}`;

@@ -1,0 +1,41 @@
+import { createReadStream } from "node:fs";
+import { text } from "node:stream/consumers";
+import { InputError } from "../common/input-error.js";
+import type { Result } from "../result/result.js";
+import { resultSchema } from "./result-schema.js";
+import { printable } from "./words.js";
+
+const SCHEMA = 1;
+const ADVICE = "A result is the file that `lobscore compare --json FILE` writes.";
+
+async function readJson(path: string, name: string): Promise<unknown> {
+  try {
+    return JSON.parse(await text(path === "-" ? process.stdin : createReadStream(path)));
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (code === "ENOENT") throw new InputError(`There is no file ${name}.`);
+    const fault = error instanceof SyntaxError ? `${name} is not JSON, or is cut short` : `Cannot read ${name}`;
+    throw new InputError(`${fault} (${printable(message)}). ${ADVICE}`);
+  }
+}
+
+export async function readResult(path: string): Promise<Result> {
+  const name = path === "-" ? "standard input" : printable(path);
+  const stored = await readJson(path, name);
+  const schema = (stored as { schema?: unknown } | null)?.schema;
+  if (typeof schema !== "number") throw new InputError(`${name} is not a lobscore result. ${ADVICE}`);
+  if (schema > SCHEMA) {
+    throw new InputError(
+      `${name} has result format ${schema}, and this release reads up to ${SCHEMA}. Update lobscore.`,
+    );
+  }
+  const [fault] = resultSchema.safeParse(stored).error?.issues ?? [];
+  if (fault) {
+    const found = fault.message.replace(/^Invalid \w+: /, "").replace("received undefined", "found nothing");
+    throw new InputError(
+      `${name} is not a complete result: at ${printable(fault.path.join("."))}, ${found}. ${ADVICE}`,
+    );
+  }
+  // The stored value itself, so that fields from a later release survive.
+  return stored as Result;
+}
