@@ -12,7 +12,7 @@ import {
 } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Command } from "commander";
-import { type ReportFormat, renderText, report } from "../api/report.js";
+import { type ReportFormat, type ReportOptions, renderText, report } from "../api/report.js";
 import { InputError } from "../common/input-error.js";
 import type { Result } from "../result/result.js";
 
@@ -91,7 +91,7 @@ async function write(path: string, text: string): Promise<void> {
 }
 
 /** Prints the summary, unless an output takes standard output for itself, and writes the files, the JSON first. */
-export async function writeOutputs(result: Result, options: OutputOptions): Promise<void> {
+export async function writeOutputs(result: Result, options: OutputOptions, view: ReportOptions = {}): Promise<void> {
   const { stdout, stderr } = process;
   const outputs = requested(options);
   // A reader that has seen enough, such as `head`, must not keep the files from being written.
@@ -104,7 +104,7 @@ export async function writeOutputs(result: Result, options: OutputOptions): Prom
     );
   }
   for (const [format, path] of outputs) {
-    const text = await report(result, format);
+    const text = await report(result, format, view);
     if (path === STANDARD_OUTPUT) {
       stdout.write(text);
     } else {

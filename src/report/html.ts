@@ -1,7 +1,57 @@
 import type { Result } from "../result/result.js";
-import { renderText } from "./text.js";
+import { renderPage } from "./page/page.js";
+import { castOf } from "./sections/cast.js";
+import { driftSection } from "./sections/drift.js";
+import { factSection } from "./sections/facts.js";
+import { conditionalSection, histogramSection } from "./sections/histograms.js";
+import { impactSection } from "./sections/impact.js";
+import { discriminatorSection, embeddingSection, trendSection } from "./sections/networks.js";
+import { notesSection, validitySection, verdictSection } from "./sections/overview.js";
+import { leaderboardSection } from "./sections/ranking.js";
+import { scoreSection } from "./sections/scores.js";
+import { SIMULATED } from "./verdict.js";
+import { counted, listed, shortened } from "./words.js";
 
-export function renderHtml(result: Result): string {
-  const summary = renderText(result).replaceAll("&", "&amp;").replaceAll("<", "&lt;");
-  return `<!doctype html><meta charset="utf-8"><title>lobscore</title><pre>${summary}</pre>\n`;
+/** What it takes to get the same numbers again. */
+function provenance({ settings, models }: Result): string {
+  const lobId = models.find((model) => model.lobId)?.lobId;
+  return [
+    `lobscore ${settings.version}`,
+    `${settings.protocol} protocol`,
+    `seed ${settings.seed}`,
+    counted(settings.resamples, "resample"),
+    counted(settings.levels, "level"),
+    settings.tick !== null && `tick ${settings.tick}`,
+    settings.binWidth !== 1 && `bin width × ${settings.binWidth}`,
+    lobId && `network ${lobId.network} (SHA-256 ${lobId.hash.slice(0, 12)}…)`,
+    settings.runtime && `${settings.runtime} runtime`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+/** The report of a comparison. `models` names those that the figures draw. */
+export function renderHtml(result: Result, models?: readonly string[]): string {
+  const cast = castOf(result, models);
+  const names = result.models.map(({ name }) => shortened(name, 40));
+  return renderPage({
+    title: `${names.length > 2 || names.length === 0 ? counted(names.length, "model") : listed(names)} against ${shortened(result.real.name, 40)}`,
+    banner: result.settings.simulated ? SIMULATED : null,
+    sections: [
+      verdictSection(cast),
+      leaderboardSection(cast),
+      validitySection(result),
+      notesSection(result),
+      histogramSection(cast),
+      scoreSection(cast),
+      conditionalSection(cast),
+      driftSection(cast),
+      impactSection(cast),
+      factSection(cast),
+      embeddingSection(cast),
+      discriminatorSection(cast),
+      trendSection(cast),
+    ],
+    footer: provenance(result),
+  });
 }

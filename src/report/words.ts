@@ -44,3 +44,12 @@ export function listed(items: readonly string[], most = Number.POSITIVE_INFINITY
 export function sentence(text: string): string {
   return /[.!?]$/.test(text) ? text : `${text}.`;
 }
+
+/** At most `length` characters. The middle goes, since names of runs tend to differ at their ends. */
+export function shortened(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const characters = [...text];
+  if (characters.length <= length) return text;
+  const head = Math.ceil((length - 1) / 2);
+  return `${characters.slice(0, head).join("")}…${characters.slice(head + 1 - length).join("")}`;
+}

@@ -1,14 +1,16 @@
 import type { Command } from "commander";
-import { readResult } from "../../api/report.js";
+import { type ReportOptions, readResult } from "../../api/report.js";
+import { list } from "../option-values.js";
 import { addOutputOptions, checkOutputs, type OutputOptions, writeOutputs } from "../outputs.js";
 
 export function register(program: Command): void {
   const command = program
     .command("report")
     .description("draw the summary, the report or the leaderboard again from a stored result")
-    .argument("<result>", "the file that --json wrote (- for standard input)");
-  addOutputOptions(command).action(async (path: string, options: OutputOptions) => {
+    .argument("<result>", "the file that --json wrote (- for standard input)")
+    .option("--models <names>", "the models that the figures of --html draw (default: the best six)", list);
+  addOutputOptions(command).action(async (path: string, options: OutputOptions & ReportOptions) => {
     checkOutputs(options);
-    await writeOutputs(await readResult(path), options);
+    await writeOutputs(await readResult(path), options, { models: options.models });
   });
 }

@@ -1,0 +1,61 @@
+import * as Plot from "@observablehq/plot";
+import type { Impact } from "../../result/result.js";
+import { band, curve, type Point } from "../page/curves.js";
+import { drawFigure, swatches } from "../page/figure.js";
+import type { Section } from "../page/page.js";
+import { colour } from "../page/palette.js";
+import type { Panel } from "../page/panel.js";
+import { GRID } from "../page/scales.js";
+import { figure } from "../words.js";
+import { type Cast, having, keys, oneStockDay, type Player } from "./cast.js";
+
+const CLASSES = {
+  MO_0: "Market orders that move no price",
+  LO_0: "Limit orders that move no price",
+  CA_0: "Cancellations that move no price",
+  MO_1: "Market orders that move a price",
+  LO_1: "Limit orders that move a price",
+  CA_1: "Cancellations that move a price",
+};
+
+function points({ lags, curves }: Impact, name: string, side: "real" | "generated"): Point[] {
+  if (!curves[name]) return [];
+  const {
+    [side]: values,
+    [`${side}Band` as const]: { low, high },
+  } = curves[name];
+  return lags.map((x, i) => ({ x, y: values[i], low: low[i], high: high[i] }));
+}
+
+function classPanel(players: (Player & { part: Impact })[], name: string, title: string): Panel[] {
+  const real = players.map(({ part }) => points(part, name, "real")).find(({ length }) => length > 0);
+  if (!real) return [];
+  const generated = players.map(({ part, look }) => ({ look, line: points(part, name, "generated") }));
+  const plot: Plot.PlotOptions = {
+    x: { type: "log", ticks: [1, 3, 10, 30, 100], label: "events later" },
+    y: { label: "mid change, ticks", zero: true, ...GRID },
+    marks: [
+      band(real, colour("real")),
+      generated.map(({ line, look }) => band(line, look.colour)),
+      Plot.line(real, { x: "x", y: "y", stroke: colour("ink"), strokeWidth: 2 }),
+      generated.map(({ line, look }) => curve(line, look)),
+    ],
+  };
+  const note = `${name}, ΔR ${players.map(({ part }) => figure(part.curves[name]?.distance)).join(" | ")}`;
+  return [{ title, note, height: 180, plot }];
+}
+
+export function impactSection(cast: Cast): Section | null {
+  const players = having(cast, (model) => model.impact);
+  const { notice, context } = oneStockDay(cast);
+  const chart = drawFigure({
+    title: "Price response to each kind of event",
+    reading:
+      "The mean move of the mid price in the event's direction, with 99% bands. A realistic model follows the real line; ΔR is its gap.",
+    context,
+    legend: [{ label: "real", swatch: swatches.line(colour("ink")) }, ...keys(players)],
+    across: 3,
+    panels: Object.entries(CLASSES).flatMap(([name, title]) => classPanel(players, name, title)),
+  });
+  return chart ? { title: "Impact", body: [notice, chart] } : null;
+}
