@@ -1,0 +1,80 @@
+/**
+ * A distance with everything drawn for it, kept so that distances can be averaged before their uncertainty is read off.
+ * Each array has a number per draw, or none where there were too few blocks. NaN means unknown.
+ */
+export interface Resampled {
+  value: number;
+  floor: number;
+  halves: number;
+  /** The value as the permutations compute it, on their fixed grid. */
+  observed: number;
+  permuted: Float64Array;
+  /** The value moved down and up by the noise of each bootstrap draw. */
+  lows: Float64Array;
+  highs: Float64Array;
+  /** The value moved by as much as each bootstrap draw moves the distance. */
+  bootstrapped: Float64Array;
+}
+
+export const CONFIDENCE = 0.99;
+
+export function isResampled(value: unknown): value is Resampled {
+  return typeof value === "object" && value !== null && "permuted" in value;
+}
+
+/**
+ * Applies an average draw by draw, to the parts that are known in that draw. `indices` says which those are.
+ * The parts must come from one plan, or from independent data.
+ */
+export function combine(
+  parts: readonly Resampled[],
+  average: (values: number[], indices: number[]) => number,
+): Resampled {
+  const over = (pick: (part: Resampled) => number): number => {
+    const values: number[] = [];
+    const indices: number[] = [];
+    for (let index = 0; index < parts.length; index++) {
+      const value = pick(parts[index]);
+      if (Number.isNaN(value)) continue;
+      values.push(value);
+      indices.push(index);
+    }
+    return values.length > 0 ? average(values, indices) : Number.NaN;
+  };
+  const overDraws = (key: "permuted" | "lows" | "highs" | "bootstrapped"): Float64Array =>
+    new Float64Array(Math.min(...parts.map((part) => part[key].length))).map((_, i) => over((part) => part[key][i]));
+  return {
+    value: over((part) => part.value),
+    floor: over((part) => part.floor),
+    halves: over((part) => part.halves),
+    observed: over((part) => part.observed),
+    permuted: overDraws("permuted"),
+    lows: overDraws("lows"),
+    highs: overDraws("highs"),
+    bootstrapped: overDraws("bootstrapped"),
+  };
+}
+
+export function known(draws: Float64Array): Float64Array {
+  return draws.filter((value) => !Number.isNaN(value));
+}
+
+/** The least draw that a further one stays at or below with probability `level`; NaN without draws. */
+export function upperBound(draws: Float64Array, level: number = CONFIDENCE): number {
+  const sorted = known(draws).sort();
+  return sorted[Math.min(sorted.length, Math.ceil(level * (sorted.length + 1))) - 1] ?? Number.NaN;
+}
+
+export function lowerBound(draws: Float64Array, level: number = CONFIDENCE): number {
+  const negated = draws.map((value) => -value);
+  return 0 - upperBound(negated, level);
+}
+
+/** (1 + the permutations at least as far apart as the data)/(1 + all permutations); NaN without any. */
+export function pValue({ observed, permuted }: Pick<Resampled, "observed" | "permuted">): number {
+  const draws = known(permuted);
+  if (draws.length === 0 || Number.isNaN(observed)) return Number.NaN;
+  // A tie counts, though another order of summation may have moved its last bits.
+  const threshold = observed - 1e-9 * Math.abs(observed) - 1e-14;
+  return (1 + draws.filter((value) => value >= threshold).length) / (1 + draws.length);
+}
