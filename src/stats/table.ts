@@ -24,11 +24,6 @@ export class TableBuilder {
   /** By id, one more than its latest entry. */
   #latest = new Uint32Array(1024);
 
-  /** The segments that are closed. */
-  get segments(): number {
-    return this.#starts.length - 1;
-  }
-
   /** Counts `values[from]` up to `values[to]` in the open segment. */
   add(values: Float64Array, from: number, to: number): void {
     this.#ids = withRoom(this.#ids, this.#entries + to - from);
@@ -111,4 +106,11 @@ export function totalCounts({ starts, ids, counts }: SparseRows, size: number, u
     for (let entry = starts[item], end = starts[item + 1]; entry < end; entry++) totals[ids[entry]] += counts[entry];
   }
   return totals;
+}
+
+/** The rows of a dense [items, width] matrix. */
+export function denseRows(matrix: Float64Array, width: number): SparseRows {
+  const ids = new Uint32Array(matrix.length);
+  for (let entry = 0; entry < ids.length; entry++) ids[entry] = entry % width;
+  return { starts: new Uint32Array(matrix.length / width + 1).map((_, item) => item * width), ids, counts: matrix };
 }

@@ -6,6 +6,7 @@ export const spread: Score = {
   needs: "books",
   unit: "price",
   discrete: true,
+  ownRowOnly: true,
   lacking: "row with both a bid and an ask",
   start: (context) => {
     const unit = priceUnit(context);
@@ -22,6 +23,7 @@ export const imbalance: Score = {
   name: "orderbook_imbalance",
   needs: "books",
   unit: "",
+  ownRowOnly: true,
   lacking: "row with a bid or an ask",
   start:
     () =>

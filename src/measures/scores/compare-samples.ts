@@ -3,24 +3,12 @@ import type { Distances } from "../../result/result.js";
 import { type BinRule, binEnds } from "../../stats/bins.js";
 import { sum } from "../../stats/describe.js";
 import { type Axis, distances, type WassersteinScale } from "../../stats/distances.js";
-import type { Plan } from "../../stats/resampling/plan.js";
-import { resample, type Sides, type Statistic } from "../../stats/resampling/resample.js";
+import { resample, type Statistic } from "../../stats/resampling/resample.js";
 import type { Resampled } from "../../stats/resampling/resampled.js";
-import { sumByUnit } from "../../stats/resampling/unit-sums.js";
+import { type Selection, selectSides } from "../../stats/resampling/selection.js";
 import { type SparseRows, totalCounts } from "../../stats/table.js";
 import type { Draft } from "../draft.js";
 import type { CustomDistance } from "./custom.js";
-
-/** Which unit of a plan each segment belongs to; −1 leaves the segment out. */
-export interface Selection {
-  plan: Plan;
-  real: Int32Array;
-  generated: Int32Array;
-  /** The real segments that match the generated ones, where those are a part of each sequence. */
-  standIn?: Int32Array;
-  /** 0 for the real segments of the first half, −1 for the others. */
-  firstHalf?: Int32Array;
-}
 
 /** The values of one score on both sides, by segment, numbered by their place in `support`. */
 export interface Samples {
@@ -64,7 +52,7 @@ export function compareSamples(samples: Samples, selection: Selection, method: M
     limits: [1, Number.POSITIVE_INFINITY, 1],
   };
   const exact = distances(axis, real, generated, method.wassersteinScale);
-  const sides = sidesOn(samples, selection, grid.points.length, cellOf);
+  const sides = selectSides(samples.real, samples.generated, selection, grid.points.length, cellOf);
   const [l1, wasserstein, ks] = resample(selection.plan, sides, builtIn, exact);
   const result: Comparison = { distances: { l1, wasserstein, ks }, values, real, generated };
 
@@ -72,7 +60,7 @@ export function compareSamples(samples: Samples, selection: Selection, method: M
   if (names.length > 0) {
     // Nothing is known of a user's distance, so it is resampled on the values themselves.
     const custom = customStatistic(values, method.customDistances);
-    const ungridded = sidesOn(samples, selection, values.length, placeOf);
+    const ungridded = selectSides(samples.real, samples.generated, selection, values.length, placeOf);
     const results = resample(selection.plan, ungridded, custom, checked(names, custom.between(real, generated)));
     result.distances.custom = Object.fromEntries<Resampled>(names.map((name, k) => [name, results[k]]));
   }
@@ -120,17 +108,6 @@ function coarsen({ points, endsBin }: Axis, pooled: Float64Array): { grid: Axis;
     total = 0;
   }
   return { grid: { points: Float64Array.from(centres), endsBin: Uint8Array.from(ends) }, cellOfPlace };
-}
-
-function sidesOn(samples: Samples, selection: Selection, cells: number, cellOf: Int32Array): Sides {
-  const real = sumByUnit(samples.real, selection.real, cells, cellOf);
-  const first = selection.firstHalf && sumByUnit(samples.real, selection.firstHalf, cells, cellOf).total;
-  return {
-    real,
-    generated: sumByUnit(samples.generated, selection.generated, cells, cellOf),
-    standIn: selection.standIn && sumByUnit(samples.real, selection.standIn, cells, cellOf),
-    halves: first && [first, real.total.map((count, cell) => count - first[cell])],
-  };
 }
 
 function customStatistic(values: Float64Array, custom: Record<string, CustomDistance>): Statistic {

@@ -39,6 +39,8 @@ export interface Score {
   /** "price" stands for ticks or the input's unit, as the protocol has it. */
   unit: string;
   discrete?: boolean;
+  /** Whether a value describes its own row only. As a condition, any other value holds until the next. */
+  ownRowOnly?: boolean;
   /** What data that has no value of this score lacks. */
   lacking: string;
   /** Called once for each sequence. */

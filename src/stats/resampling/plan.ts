@@ -19,6 +19,8 @@ export interface Units {
 export interface Plan {
   real: Units;
   generated: Units;
+  /** By real block: 0 in the first half of the data, and −1, which leaves a block out, in the second. */
+  firstHalf: Int32Array;
   /** Weight 1 on the units dealt to the real side. Generated units count `scale` times, to even out unequal blocks. */
   permutations?: { real: Weights; generated: Weights; scale: number };
   /** How often each unit is drawn. `widen` makes up for there being few units. */
@@ -37,7 +39,8 @@ export function makePlan(real: Block[], generated: Block[], draws: number, seed:
   const stream: Stream = (...use) => new Random(seed, name, ...use);
   const realUnits = deal(real.length, stream("real units"));
   const { units, partners } = gatherGenerated(real, realUnits, generated, stream("generated units"));
-  const plan: Plan = { real: realUnits, generated: units };
+  const firstHalf = new Int32Array(real.length).fill(-1, real.length >> 1);
+  const plan: Plan = { real: realUnits, generated: units, firstHalf };
   const sizeRatio = totalSize(generated) / totalSize(real);
   const count = realUnits.count;
   if (count < 2) return plan;

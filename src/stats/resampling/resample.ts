@@ -21,15 +21,15 @@ export interface Sides {
   generated: UnitSums;
   /** Where the generated side is a part of each sequence, the same part of the real ones: it takes their place in tests. */
   standIn?: UnitSums;
-  /** The first and the second half of the real data. */
-  halves?: [Float64Array, Float64Array];
+  /** The sum over the first half of the real data. */
+  firstHalf?: Float64Array;
 }
 
 type Draws = number[][];
 
 /** Floor, permutations and interval for each distance of a statistic. `values` are the exact distances. */
 export function resample(plan: Plan, sides: Sides, statistic: Statistic, values: number[]): Resampled[] {
-  const { real, generated, standIn, halves } = sides;
+  const { real, generated, standIn, firstHalf } = sides;
   const root = (value: number): number => (statistic.squared ? Math.sqrt(value) : value);
   const unroot = (value: number): number => (statistic.squared ? value * value : value);
   const onGrid = plan.bootstraps ? statistic.between(real.total, generated.total) : values;
@@ -39,7 +39,8 @@ export function resample(plan: Plan, sides: Sides, statistic: Statistic, values:
   const splits = split(plan, sides, statistic);
   // A part of a sequence can differ from the whole by nature, and that much of the floor does not shrink with more data.
   const leastFloors = standIn && statistic.between(real.total, standIn.total);
-  const betweenHalves = halves && statistic.between(...halves);
+  const betweenHalves =
+    firstHalf && statistic.between(firstHalf, blend(firstHalf.slice(), 1, real.total, -1, firstHalf));
   const widen = plan.bootstraps?.widen ?? 1;
 
   return values.map((value, k) => {
