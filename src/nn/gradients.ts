@@ -1,26 +1,26 @@
 import { add, broadcast } from "./ops/index.js";
-import { inOrder, sameShape, type Tensor, toTensor } from "./tensor.js";
+import { inOrder, inputsOf, sameShape, type Tensor, toTensor } from "./tensor.js";
 
 /**
  * Reverse-mode differentiation: the gradient of the sum of `output` with respect to each of `sources`, which may be
  * parameters, inputs or anything between. The results are ordinary tensors, so they have gradients too.
  */
 export function gradients(output: Tensor, sources: readonly Tensor[]): Tensor[] {
-  const order = inOrder([output]);
+  const order = inOrder([output], inputsOf);
   const affected = new Set(sources);
   for (const tensor of order) {
-    if (tensor.kind === "operation" && tensor.inputs.some((source) => affected.has(source))) affected.add(tensor);
+    if (inputsOf(tensor).some((source) => affected.has(source))) affected.add(tensor);
   }
 
   const found = new Map([[output, broadcast(toTensor(1), output.shape)]]);
   for (const tensor of order.reverse()) {
     const gradient = found.get(tensor);
-    if (!gradient || tensor.kind !== "operation") continue;
+    if (!gradient || !("backward" in tensor)) continue;
     tensor.backward(gradient, tensor).forEach((part, i) => {
       const source = tensor.inputs[i];
       if (!part || !affected.has(source)) return;
       if (!sameShape(part.shape, source.shape)) {
-        throw new RangeError(`${tensor.type} gave a gradient of shape [${part.shape}] for [${source.shape}].`);
+        throw new RangeError(`A gradient has shape [${part.shape}], and its tensor [${source.shape}].`);
       }
       const earlier = found.get(source);
       found.set(source, earlier ? add(earlier, part) : part);

@@ -12,7 +12,7 @@ export function dense(parameter: Parameter, name: string, x: Tensor, units: numb
   return op.linear(x, weight, parameter(`${name}.bias`, [units], zeros));
 }
 
-/** [B, T, ..., C] → [B, T, ..., units], over `size` steps, zero-padded to keep the length. */
+/** [..., T, C] → [..., T, units], over `size` steps, zero-padded to keep the length. */
 export function convolution(parameter: Parameter, name: string, x: Tensor, size: number, units: number): Tensor {
   const channels = lengthOf(x, -1);
   const kernel = parameter(`${name}.weight`, [size, channels, units], glorot(size * channels, size * units));

@@ -8,7 +8,7 @@ import {
   type TensorProtoSchema,
   type ValueInfoProtoSchema,
 } from "onnx-buf";
-import { type Attributes, type Constant, inOrder, type Shape, type Tensor } from "./tensor.js";
+import { type Attributes, type Constant, inOrder, inputsOf, type Shape, type Tensor } from "./tensor.js";
 
 const IR_VERSION = 8n;
 const OPSET = 18n;
@@ -54,6 +54,7 @@ export function toOnnx(outputs: Record<string, Tensor>): Model {
   };
 
   const nameOf = (tensor: Tensor): string => {
+    if (tensor.kind === "composite") return names.get(tensor.value) as string;
     if (tensor.kind === "input") {
       inputs[tensor.name] = tensor.shape;
       return tensor.name;
@@ -69,7 +70,9 @@ export function toOnnx(outputs: Record<string, Tensor>): Model {
       nodes.push({ opType: tensor.type, input, output: [name], attribute: attributes });
     });
   };
-  for (const tensor of inOrder(Object.values(outputs))) names.set(tensor, nameOf(tensor));
+  const computedFrom = (tensor: Tensor): readonly Tensor[] =>
+    tensor.kind === "composite" ? [tensor.value] : inputsOf(tensor);
+  for (const tensor of inOrder(Object.values(outputs), computedFrom)) names.set(tensor, nameOf(tensor));
   for (const [name, tensor] of Object.entries(outputs)) {
     if (name in inputs) throw new Error(`"${name}" names both an input and an output.`);
     nodes.push({ opType: "Identity", input: [names.get(tensor) as string], output: [name] });

@@ -2,7 +2,7 @@
  * A symbolic float32 tensor of fixed shape. Building one computes nothing: `compile` turns the graph behind some
  * tensors into a program, and `gradients` extends the graph.
  */
-export type Tensor = Input | Constant | Operation;
+export type Tensor = Input | Constant | Operation | Composite;
 
 export type Shape = readonly number[];
 
@@ -37,6 +37,15 @@ export interface Operation {
   type: string;
   inputs: readonly Tensor[];
   attributes: Attributes;
+  backward: Backward;
+}
+
+/** Computed as `value`, and differentiated as one operation on `inputs`. */
+export interface Composite {
+  kind: "composite";
+  shape: Shape;
+  value: Tensor;
+  inputs: readonly Tensor[];
   backward: Backward;
 }
 
@@ -88,15 +97,23 @@ export function operation(
   return { kind: "operation", type, inputs, shape, backward, attributes };
 }
 
+/** For an operation made of others that has a faster gradient than theirs, or whose parts have none. */
+export function composite(value: Tensor, inputs: readonly Tensor[], backward: Backward): Tensor {
+  return { kind: "composite", shape: value.shape, value, inputs, backward };
+}
+
 export const NO_GRADIENT: Backward = () => [];
 
-/** Every tensor that `outputs` depend on, each after its inputs. No recursion: unrolled graphs are deep. */
-export function inOrder(outputs: readonly Tensor[]): Tensor[] {
+export function inputsOf(tensor: Tensor): readonly Tensor[] {
+  return "inputs" in tensor ? tensor.inputs : [];
+}
+
+/** Every tensor that `outputs` depend on, each after its sources. No recursion: unrolled graphs are deep. */
+export function inOrder(outputs: readonly Tensor[], sourcesOf: (tensor: Tensor) => readonly Tensor[]): Tensor[] {
   const done = new Set<Tensor>();
   const stack = [...outputs];
   while (stack.length > 0) {
-    const tensor = stack[stack.length - 1];
-    const waiting = tensor.kind === "operation" ? tensor.inputs.filter((source) => !done.has(source)) : [];
+    const waiting = sourcesOf(stack[stack.length - 1]).filter((source) => !done.has(source));
     if (waiting.length > 0) stack.push(...waiting);
     else done.add(stack.pop() as Tensor);
   }

@@ -4,7 +4,7 @@ import { compile } from "../../dist/nn/compile.js";
 import { gradients } from "../../dist/nn/gradients.js";
 import * as layers from "../../dist/nn/layers.js";
 import * as op from "../../dist/nn/ops/index.js";
-import { constant, inOrder, input, sizeOf } from "../../dist/nn/tensor.js";
+import { constant, inOrder, input, inputsOf, sizeOf } from "../../dist/nn/tensor.js";
 import { Random } from "../../dist/stats/random.js";
 import { assertClose } from "../support/harness.js";
 
@@ -46,7 +46,15 @@ const OPERATIONS = {
   concat: on("2x1 2x2", (a, b) => op.concat([a, b, b, a, b, a, a, b, a], 1)),
   linear: on("2x3x4 4x2 2", op.linear),
   matmul: on("2x3x4 2x4x2", op.matmul),
-  convolve: on("2x5x3x2 4x2x3 3", op.convolve),
+  outerSum: on("2x3x4 2x3x2", op.outerSum),
+  reverse: on("2x3x2", (x) => op.reverse(x, 1)),
+  // Eight steps go through the product in runs, five one by one, and a constant kernel through the runtime's own.
+  convolve: on("2x8x2 4x2x2 2", (x, kernel, bias) =>
+    op.convolve(op.convolve(op.slice(op.convolve(x, kernel, bias), 1, 0, 5), kernel), fixed("kernel", [3, 2, 3])),
+  ),
+  mergeLanes: on("2x4x3x2 2x2x3 3", (x, kernel, bias) =>
+    op.mergeLanes(op.mergeLanes(x, kernel, bias), fixed("kernel", [2, 3, 3]), bias),
+  ),
   slidingMax: on("2x5x2", (x) => op.slidingMax(x, 3)),
   maxPool: on("2x7x2", (x) => op.maxPool(x, 3)),
   linearScan: on("5x2 5x2", op.linearScan),
@@ -124,7 +132,7 @@ test("a join of 300 tensors keeps their order and stays within WebGPU's limit on
   const numbers = Array.from({ length: 300 }, (_, i) => i);
   const parts = numbers.map((i) => constant([i]));
   const joined = op.concat(parts, 0);
-  assert.ok(inOrder([joined]).every((tensor) => (tensor.inputs?.length ?? 0) < 8));
+  assert.ok(inOrder([joined], inputsOf).every((tensor) => inputsOf(tensor).length < 8));
   assert.deepEqual([...(await (await compile({ joined })).run({})).joined], numbers);
 });
 

@@ -1,4 +1,4 @@
-import { type Attributes, NO_GRADIENT, operation, type Shape, type Tensor, toTensor } from "../tensor.js";
+import { type Attributes, composite, NO_GRADIENT, operation, type Shape, type Tensor, toTensor } from "../tensor.js";
 import { sumTo } from "./reduce.js";
 
 type Operand = Tensor | number;
@@ -97,5 +97,5 @@ export function leakyRelu(x: Tensor, slope = 0.01): Tensor {
 
 /** The same values, as a constant to `gradients`. */
 export function stopGradient(x: Tensor): Tensor {
-  return operation("Identity", [x], x.shape, NO_GRADIENT);
+  return composite(x, [], NO_GRADIENT);
 }

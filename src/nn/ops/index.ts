@@ -1,7 +1,9 @@
 // Whatever these files export needs a case in test/nn/gradients.test.js, which fails otherwise.
+
+export * from "./convolve.js";
 export * from "./elementwise.js";
 export * from "./lstm.js";
 export * from "./matrix.js";
+export * from "./pool.js";
 export * from "./reduce.js";
 export * from "./shape.js";
-export * from "./time.js";

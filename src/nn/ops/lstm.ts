@@ -1,6 +1,6 @@
-import { operation, type Tensor } from "../tensor.js";
+import { composite, NO_GRADIENT, operation, type Tensor } from "../tensor.js";
 import { add, mul, sigmoid, square, sub, tanh } from "./elementwise.js";
-import { linear } from "./matrix.js";
+import { linear, outerSum } from "./matrix.js";
 import { sumTo } from "./reduce.js";
 import { concat, pad, reshape, shift, slice, transpose } from "./shape.js";
 
@@ -20,7 +20,7 @@ export function linearScan(decay: Tensor, x: Tensor): Tensor {
  * once, which leaves few operations in the unrolled loop.
  */
 function gateGradients(gates: Tensor, recurrent: Tensor, hiddenGradient: Tensor): Tensor {
-  const [steps, , units] = hiddenGradient.shape;
+  const [steps, batch, units] = hiddenGradient.shape;
   const gate = (index: number): Tensor => slice(gates, 2, index * units, (index + 1) * units);
   const [i, o, f] = [0, 1, 2].map((index) => sigmoid(gate(index)));
   const g = tanh(gate(3));
@@ -38,14 +38,14 @@ function gateGradients(gates: Tensor, recurrent: Tensor, hiddenGradient: Tensor)
   const result = new Array<Tensor>(steps);
   let carried: Tensor | undefined;
   for (let t = steps - 1; t >= 0; t--) {
-    const now = (x: Tensor): Tensor => slice(x, 0, t, t + 1);
-    const dHidden = carried ? add(now(hiddenGradient), linear(result[t + 1], back)) : now(hiddenGradient);
+    const now = (x: Tensor): Tensor => slice(reshape(x, [steps * batch, -1]), 0, t * batch, (t + 1) * batch);
+    const dHidden = carried ? linear(result[t + 1], back, now(hiddenGradient)) : now(hiddenGradient);
     const direct = mul(dHidden, now(hiddenToCell));
     const dCell = carried ? add(direct, carried) : direct;
-    result[t] = mul(concat([dCell, dHidden, dCell, dCell], 2), now(toGates));
+    result[t] = mul(concat([dCell, dHidden, dCell, dCell], 1), now(toGates));
     carried = mul(dCell, now(f));
   }
-  return concat(result, 0);
+  return reshape(concat(result, 0), gates.shape);
 }
 
 /**
@@ -53,21 +53,21 @@ function gateGradients(gates: Tensor, recurrent: Tensor, hiddenGradient: Tensor)
  * and `bias` [4H], with the gates in ONNX's order: input, output, forget, candidate.
  */
 export function lstmStates(x: Tensor, weight: Tensor, recurrent: Tensor, bias: Tensor): Tensor {
-  const [steps, batch] = x.shape;
+  const [steps, batch, channels] = x.shape;
   const [units] = recurrent.shape;
   const packed = (matrix: Tensor): Tensor => reshape(transpose(matrix), [1, 4 * units, -1]);
   const inputs = [x, packed(weight), packed(recurrent), reshape(pad(bias, 0, 0, 4 * units), [1, -1])];
-  const backward = (g: Tensor, y: Tensor): Tensor[] => {
-    const hidden = (z: Tensor): Tensor => reshape(z, [steps, batch, units]);
-    const previous = shift(hidden(y), 0, 1);
-    const gates = add(linear(x, weight, bias), linear(previous, recurrent));
-    const dGates = gateGradients(gates, recurrent, hidden(g));
-    const flipped = transpose(reshape(dGates, [steps * batch, -1]));
-    const dMatrix = (z: Tensor): Tensor =>
-      reshape(linear(flipped, reshape(z, [steps * batch, -1])), [1, 4 * units, -1]);
-    const dBias = reshape(pad(sumTo(dGates, bias.shape), 0, 0, 4 * units), [1, -1]);
-    return [linear(dGates, transpose(weight)), dMatrix(x), dMatrix(previous), dBias];
-  };
-  const states = operation("LSTM", inputs, [steps, 1, batch, units], backward, { hidden_size: units });
-  return reshape(states, [steps, batch, units]);
+  const states = operation("LSTM", inputs, [steps, 1, batch, units], NO_GRADIENT, { hidden_size: units });
+  return composite(reshape(states, [steps, batch, units]), [x, weight, recurrent, bias], (g, hidden) => {
+    // The runtime's LSTM does not give out its gates, so they are computed again.
+    const seen = concat([x, shift(hidden, 0, 1)], 2);
+    const dGates = gateGradients(linear(seen, concat([weight, recurrent], 0), bias), recurrent, g);
+    const dWeights = outerSum(seen, dGates);
+    return [
+      linear(dGates, transpose(weight)),
+      slice(dWeights, 0, 0, channels),
+      slice(dWeights, 0, channels, channels + units),
+      sumTo(dGates, bias.shape),
+    ];
+  });
 }

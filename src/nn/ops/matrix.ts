@@ -24,6 +24,11 @@ export function linear(x: Tensor, weight: Tensor, bias?: Tensor): Tensor {
   return reshape(gemm(reshape(x, [-1, inner]), weight, false, false, bias), x.shape.with(-1, outer));
 }
 
+/** [..., m], [..., n] → [m, n]: the outer products of the last axes, summed over the others. */
+export function outerSum(a: Tensor, b: Tensor): Tensor {
+  return gemm(reshape(a, [-1, lengthOf(a, -1)]), reshape(b, [-1, lengthOf(b, -1)]), true, false);
+}
+
 /** [..., k, m] · [..., m, n] → [..., k, n]. The leading axes of b are those of a, or it has none. */
 export function matmul(a: Tensor, b: Tensor): Tensor {
   if (b.shape.length === 2) return linear(a, b);

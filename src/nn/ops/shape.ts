@@ -38,6 +38,12 @@ export function slice(x: Tensor, axis: number, from: number, to: number): Tensor
   return operation("Slice", [x, ...bounds], x.shape.with(at, to - from), (g) => [pad(g, at, from, length - to)]);
 }
 
+export function reverse(x: Tensor, axis: number): Tensor {
+  const at = axisOf(x, axis);
+  const bounds = [-1, -1 - x.shape[at], at, -1].map((value) => integers([value]));
+  return operation("Slice", [x, ...bounds], x.shape, (g) => [reverse(g, at)]);
+}
+
 /** One position along an axis, which is dropped; −1 is the last. */
 export function pick(x: Tensor, axis: number, position: number): Tensor {
   const at = axisOf(x, axis);
