@@ -45,6 +45,12 @@ function load(): Runtime {
   return { name: "wasm", ort };
 }
 
+/** Loads the runtime, and tells which it is. */
+export function runtimeName(): RuntimeName {
+  loaded ??= load();
+  return loaded.name;
+}
+
 /** A program that runs on the calling thread, with `threads` − 1 helpers inside each large operation. */
 export async function instantiate({ bytes, inputs }: Model, threads = 1): Promise<Program> {
   loaded ??= load();

@@ -49,6 +49,9 @@ export interface Composite {
   backward: Backward;
 }
 
+/** Padding that a maximum never picks. It is finite, so that differences stay numbers. */
+export const BELOW_ALL = -1e30;
+
 export function sizeOf(shape: Shape): number {
   return shape.reduce((size, length) => size * length, 1);
 }

@@ -44,6 +44,7 @@ const OPERATIONS = {
   pad: on("2x3", (x) => op.pad(x, 0, 1, 2, 0.5)),
   shift: on("2x5", (x) => op.add(op.shift(x, 1, 2), op.shift(x, 1, -1))),
   concat: on("2x1 2x2", (a, b) => op.concat([a, b, b, a, b, a, a, b, a], 1)),
+  take: on("2x4x2", (x) => op.take(x, 1, constant([3, 0, 3]))),
   linear: on("2x3x4 4x2 2", op.linear),
   matmul: on("2x3x4 2x4x2", op.matmul),
   outerSum: on("2x3x4 2x3x2", op.outerSum),

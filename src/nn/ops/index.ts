@@ -7,3 +7,4 @@ export * from "./matrix.js";
 export * from "./pool.js";
 export * from "./reduce.js";
 export * from "./shape.js";
+export * from "./take.js";

@@ -1,10 +1,9 @@
 // Pooling along time, on tensors of shape [..., time, channels].
-import { lengthOf, type Tensor } from "../tensor.js";
+import { BELOW_ALL, lengthOf, type Tensor } from "../tensor.js";
 import { maximum } from "./elementwise.js";
 import { pick, reshape, shift, slice } from "./shape.js";
 
 const TIME = -2;
-const BELOW_ALL = -1e30;
 
 function largest(count: number, candidate: (index: number) => Tensor): Tensor {
   return Array.from({ length: count }, (_, i) => candidate(i)).reduce((a, b) => maximum(a, b));

@@ -1,9 +1,9 @@
 // DeepLOB as in the paper: Zhang, Zohren and Roberts (2019), arXiv 1808.03668. B windows of T rows.
 import { convolution, dense, lstm } from "../../../nn/layers.js";
-import { concat, leakyRelu, mergeLanes, reshape, slidingMax, transpose } from "../../../nn/ops/index.js";
+import { concat, leakyRelu, mean, mergeLanes, reshape, slidingMax, transpose } from "../../../nn/ops/index.js";
 import { glorot, type Parameter, zeros } from "../../../nn/parameters.js";
-import type { Tensor } from "../../../nn/tensor.js";
-import { CLASSES, COLUMNS, DIMENSIONS } from "./dimensions.js";
+import { BELOW_ALL, type Tensor } from "../../../nn/tensor.js";
+import { CLASSES, COLUMNS, DIMENSIONS, WINDOW_ROWS } from "./dimensions.js";
 
 const BLOCK_CHANNELS = 16;
 const BRANCH_CHANNELS = DIMENSIONS / 3;
@@ -11,14 +11,17 @@ const LSTM_UNITS = 64;
 /** The blocks join price with size, then ask with bid, then the ten levels. */
 const BLOCK_SPANS = [2, 2, 10];
 
-/** How many rows before and after its own an output of `trunk` depends on: six kernels of 4 and one of 5. */
-export const REACH_BACK = 6 * 1 + 2;
-export const REACH_AHEAD = 6 * 2 + 2;
+/** The rows that each stage reads before and after its own: six kernels of 4, then Inception, whose widest is 5. */
+export const REACHES = [...new Array<number[]>(6).fill([1, 2]), [2, 2]];
+
+/** Lays out the rows that a stage is about to read, with `fill` beyond the ends of a window. */
+export type Arrange = (x: Tensor, stage: number, fill: number) => Tensor;
 
 /** Features [B, T, 40] → the Inception module's output [B, 1, T, 96]. */
-export function trunk(parameter: Parameter, features: Tensor): Tensor {
-  const alongTime = (name: string, x: Tensor, size: number, units: number): Tensor =>
-    leakyRelu(convolution(parameter, name, x, size, units));
+export function trunk(parameter: Parameter, features: Tensor, arrange: Arrange = (x) => x): Tensor {
+  const widen = (name: string, x: Tensor): Tensor => leakyRelu(convolution(parameter, name, x, 1, BRANCH_CHANNELS));
+  const alongTime = (name: string, x: Tensor, stage: number, size: number): Tensor =>
+    leakyRelu(convolution(parameter, name, arrange(x, stage, 0), size, x.shape[3]));
 
   const [batch, rows] = features.shape;
   let x = reshape(transpose(features), [batch, COLUMNS, rows, 1]);
@@ -27,14 +30,20 @@ export function trunk(parameter: Parameter, features: Tensor): Tensor {
     const start = glorot(span * channels, span * BLOCK_CHANNELS);
     const kernel = parameter(`${name}.merge.weight`, [span, channels, BLOCK_CHANNELS], start);
     x = leakyRelu(mergeLanes(x, kernel, parameter(`${name}.merge.bias`, [BLOCK_CHANNELS], zeros)));
-    x = alongTime(`${name}.time1`, x, 4, BLOCK_CHANNELS);
-    x = alongTime(`${name}.time2`, x, 4, BLOCK_CHANNELS); // [B, 20, T, 16], then 10 lanes, then 1
+    x = alongTime(`${name}.time1`, x, 2 * i, 4);
+    x = alongTime(`${name}.time2`, x, 2 * i + 1, 4); // [B, 20, T, 16], then 10 lanes, then 1
   }
 
+  const stage = REACHES.length - 1;
   const branch = (name: string, size: number): Tensor =>
-    alongTime(`${name}.time`, alongTime(`${name}.widen`, x, 1, BRANCH_CHANNELS), size, BRANCH_CHANNELS);
-  const pooled = alongTime("pool.widen", slidingMax(x, 3), 1, BRANCH_CHANNELS);
+    alongTime(`${name}.time`, widen(`${name}.widen`, x), stage, size);
+  const pooled = widen("pool.widen", slidingMax(arrange(x, stage, BELOW_ALL), 3));
   return concat([branch("short", 3), branch("long", 5), pooled], -1);
+}
+
+/** The Inception output of B windows, [..., 96] with B · T rows in all → their embeddings [B, 96]. */
+export function meanOverTime(inception: Tensor): Tensor {
+  return mean(reshape(inception, [-1, WINDOW_ROWS, DIMENSIONS]), [1]);
 }
 
 /** Features [B, T, 40] → the logits of down, stationary and up [B, 3]. */
