@@ -1,7 +1,7 @@
 import type { Chunk } from "../../market/sequence.js";
 import { sum } from "../../stats/describe.js";
+import { WINDOW_ROWS } from "./network/dimensions.js";
 
-export const WINDOW_ROWS = 100;
 export const MOST_WINDOWS = 20_000;
 /** With fewer disjoint windows than this, they overlap. */
 export const ENOUGH_WINDOWS = 256;

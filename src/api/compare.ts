@@ -1,0 +1,93 @@
+import { choose } from "../common/choose.js";
+import { InputError } from "../common/input-error.js";
+import { conclude } from "../evaluate/conclude.js";
+import { evaluate } from "../evaluate/evaluate.js";
+import { type Job, withJob } from "../evaluate/job.js";
+import type { CompareOptions } from "../evaluate/options.js";
+import { findBenchFolders } from "../formats/bench-folders.js";
+import type { DataInput, Dataset } from "../formats/dataset.js";
+import { openData } from "../formats/open.js";
+import type { Result } from "../result/result.js";
+
+export { type CompareOptions, DEFAULT_RESAMPLES, MEASURES, PROTOCOLS } from "../evaluate/options.js";
+
+/** One model's data; several paths, each a model; or models by name. */
+export type Models = DataInput | readonly string[] | Record<string, DataInput>;
+
+/** Scores each model against the real data, and ranks them. */
+export function compare(real: DataInput, generated: Models, options: CompareOptions = {}): Promise<Result> {
+  return withJob(options, async (job) => {
+    const opened = await openData(real, options);
+    const dataset = typeof real === "string" ? opened : { ...opened, name: "real" };
+    return compareDatasets(job, dataset, await openModels(generated, options));
+  });
+}
+
+/** A LOB-Bench folder with `data_real` and `data_gen`, or a tree of them, which gives a leaderboard over stock-days. */
+export function compareFolder(folder: string, options: CompareOptions = {}): Promise<Result> {
+  return withJob(options, async (job) => {
+    const folders = await findBenchFolders(folder);
+    if (folders.length === 0) {
+      throw new InputError(
+        `${folder} is no folder with data_real and data_gen, nor a tree of such folders. ` +
+          "To compare other data, name the real data first and then each model's.",
+      );
+    }
+    if (folders.length === 1 && folders[0].stock === "") {
+      const [{ real, generated, model }] = folders;
+      return compareDatasets(job, await openData(real, options), [
+        { ...(await openData(generated, options)), name: model },
+      ]);
+    }
+    if (options.baselines) throw new InputError("Baselines are fitted to one stock. Name one folder, not a tree.");
+    const { compareTree } = await import("../evaluate/tree.js");
+    const names = folders.map(({ model }) => model);
+    const result = await compareTree(withOracles(job, names), folders);
+    if (!result) throw new InputError(`In ${folder}, no data_gen has a date in common with its data_real.`);
+    return result;
+  });
+}
+
+async function compareDatasets(job: Job, real: Dataset, models: Dataset[]): Promise<Result> {
+  const names = models.map(({ name }) => name);
+  const entries = models.map((generated) => ({ real, generated }));
+  return conclude(job, await evaluate(withOracles(job, names), entries));
+}
+
+function withOracles(job: Job, names: string[]): Job {
+  return {
+    ...job,
+    options: { ...job.options, oracles: job.options.oracles?.map((name) => choose("model", name, names)) },
+  };
+}
+
+function isData(models: Models): models is DataInput {
+  if (typeof models === "string") return true;
+  if (Array.isArray(models)) return typeof models[0] !== "string";
+  return typeof models !== "object" || models === null || "books" in models || "book" in models;
+}
+
+async function openModels(models: Models, options: CompareOptions): Promise<Dataset[]> {
+  if (isData(models)) {
+    const dataset = await openData(models, options);
+    return [typeof models === "string" ? dataset : { ...dataset, name: "generated" }];
+  }
+  const datasets: Dataset[] = [];
+  for (const [key, input] of Object.entries(models)) {
+    const dataset = await openData(input, options);
+    datasets.push(Array.isArray(models) ? dataset : { ...dataset, name: key });
+  }
+  if (datasets.length === 0) throw new InputError("There is no model to compare.");
+  return Array.isArray(models) ? withDistinctNames(datasets, models) : datasets;
+}
+
+/** Models that would share a name go by their whole path, and by their place if that is the same too. */
+function withDistinctNames(datasets: Dataset[], paths: string[]): Dataset[] {
+  const repeated = (names: string[], name: string): boolean => names.indexOf(name) !== names.lastIndexOf(name);
+  const short = datasets.map(({ name }) => name);
+  const long = short.map((name, i) => (repeated(short, name) ? paths[i] : name));
+  return datasets.map((dataset, i) => ({
+    ...dataset,
+    name: repeated(long, long[i]) ? `${long[i]} (${i + 1})` : long[i],
+  }));
+}

@@ -1,0 +1,26 @@
+import type { Command } from "commander";
+import { DEFAULT_RESAMPLES, MEASURES, PROTOCOLS } from "../api/compare.js";
+import { count, list, positiveNumber, wholeNumber } from "./option-values.js";
+
+/** The options that `compare` and `demo` share. Their values carry the names of `CompareOptions`. */
+export function addMeasureOptions(command: Command): Command {
+  return command
+    .option(
+      "--protocol <name>",
+      `${PROTOCOLS.join(" or ")}: published gives the reference LOB-Bench's numbers`,
+      "robust",
+    )
+    .option("--only <measure,...>", `any of ${MEASURES.join(", ")} (default: all but the last two)`, list)
+    .option("--scores <name,...>", "compute these scores only", list)
+    .option("--conditional <score|condition,...>", "further conditional scores", list)
+    .option("--seed <n>", "the seed of all random choices", wholeNumber, 0)
+    .option("--threads <n>", "threads to use (default: all cores)", count)
+    .option("--resamples <n>", "permutations, and as many block resamples", count, DEFAULT_RESAMPLES)
+    .option("--bin-width <factor>", "a factor on the width of L1's bins: half, double or a number", binWidth, 1)
+    .option("--fid-intervals", "give FID an interval and a p-value too, which takes some seconds")
+    .option("--embedding <file>", "a network from lobscore train, in place of the protocol's own");
+}
+
+function binWidth(text: string): number {
+  return { half: 0.5, double: 2 }[text.toLowerCase()] ?? positiveNumber(text);
+}

@@ -1,0 +1,94 @@
+import { InputError } from "../common/input-error.js";
+import type { Dataset } from "../formats/dataset.js";
+import { midPrice, type Sequence } from "../market/sequence.js";
+import { inferTick, toTicks } from "../market/ticks.js";
+import { evenlySpread } from "../stats/arrays.js";
+import { median } from "../stats/describe.js";
+import { ENOUGH_BLOCKS } from "./blocks.js";
+import type { EmbeddingRecipe } from "./embedding.js";
+import type { Job } from "./job.js";
+
+/** A data set after a bounded first look: at all its sequences if it has too few to be blocks, otherwise at some. */
+export interface Surveyed {
+  dataset: Dataset;
+  /** The lengths of the sequences looked at. */
+  lengths: number[];
+  samples: Sequence[];
+  levels: number;
+  hasMessages: boolean;
+}
+
+/** What all sides of a comparison are measured with. It comes from the real side, but for the depth that all share. */
+export interface Calibration {
+  tick: number;
+  levels: number;
+  embedding?: EmbeddingRecipe;
+}
+
+const SURVEYED_SEQUENCES = 16;
+const SURVEYED_ROWS = 262_144;
+const SAMPLE_ROWS = 4096;
+
+export async function survey(job: Job, dataset: Dataset): Promise<Surveyed> {
+  const all = dataset.sources;
+  const sources = all.length < ENOUGH_BLOCKS ? all : evenlySpread(all, SURVEYED_SEQUENCES);
+  const readRows = Math.ceil(SURVEYED_ROWS / sources.length);
+  const sampleRows = Math.ceil(SAMPLE_ROWS / sources.length);
+  let surveys = await job.runner.run("survey", { sources, readRows, sampleRows });
+  if (surveys.every(({ rows }) => rows === 0) && sources.length < all.length) {
+    // A time range can leave most sequences empty.
+    surveys = await job.runner.run("survey", { sources: all, readRows, sampleRows });
+  }
+  const samples = surveys.flatMap(({ sample }) => sample ?? []);
+  if (samples.length === 0) throw new InputError(`${dataset.name} has no rows to compare.`);
+  return {
+    dataset,
+    lengths: surveys.map(({ rows }) => rows),
+    samples,
+    levels: samples.reduce((levels, sample) => Math.min(levels, sample.levels), Number.POSITIVE_INFINITY),
+    hasMessages: surveys.some(({ hasMessages }) => hasMessages),
+  };
+}
+
+export async function calibrate(job: Job, real: Surveyed, levels: number): Promise<Calibration> {
+  const tick = job.options.tick ?? inferTick(real.samples);
+  if (tick === undefined) {
+    throw new InputError(`${real.dataset.name} has too few prices to infer the tick from. Give it with --tick.`);
+  }
+  if (!job.measures.includes("lob-id")) return { tick, levels };
+  const { planEmbedding } = await import("./embedding.js");
+  const file = job.options.embedding;
+  const sample = real.samples.map((sequence) => toTicks(sequence, tick, levels));
+  return { tick, levels, embedding: await planEmbedding(file ? { file } : { protocol: job.protocol }, sample, levels) };
+}
+
+/** The median of the first mids: where a rollout starts tells its unit, wherever it strays later. */
+function priceLevel({ samples }: Surveyed): number {
+  const firstMids = samples.flatMap((sample) => {
+    for (let row = 0; row < sample.rows; row++) if (midPrice(sample, row) > 0) return midPrice(sample, row);
+    return [];
+  });
+  return median(firstMids);
+}
+
+/** Two instruments in one unit may differ in price by this factor before it needs explaining. */
+const PLAUSIBLE_RATIO = 30;
+
+/** What the other side's prices must be multiplied by to be in the real side's unit. */
+export function priceScale(real: Surveyed, other: Surveyed, tick: number): number {
+  const ratio = priceLevel(real) / priceLevel(other);
+  const near = (factor: number, slack: number): boolean => ratio / factor < slack && factor / ratio < slack;
+  if (Number.isNaN(ratio) || near(1, 3)) return 1;
+  const tickRatio = tick / (inferTick(other.samples) ?? Number.NaN);
+  const power = 10 ** Math.round(Math.log10(tickRatio));
+  // Ticks that differ by a power of ten settle it: the same tick is the same unit, however dear the instrument.
+  if (Math.abs(tickRatio / power - 1) < 1e-6 && (power === 1 || near(power, PLAUSIBLE_RATIO))) {
+    if (power === 1 || near(power, 3) || !near(1, PLAUSIBLE_RATIO)) return power;
+  }
+  const usual = [100, 1e4, 0.01, 1e-4].find((factor) => near(factor, 3));
+  if (usual !== undefined || near(1, PLAUSIBLE_RATIO)) return usual ?? 1;
+  throw new InputError(
+    `Prices are near ${priceLevel(real)} in ${real.dataset.name} but near ${priceLevel(other)} in ${other.dataset.name}, ` +
+      "which fits no usual change of unit. Give the factor for the generated prices with --price-scale, 1 if there is none.",
+  );
+}

@@ -1,0 +1,90 @@
+import { availableParallelism } from "node:os";
+import { choose } from "../common/choose.js";
+import { InputError } from "../common/input-error.js";
+import type { OnProgress } from "../common/progress.js";
+import { CONDITIONALS, type Conditional, clockHour, VOLATILITY } from "../measures/conditional/conditions.js";
+import { STAND_IN } from "../measures/scores/catalogue.js";
+import type { Measure, Protocol } from "../result/result.js";
+import {
+  type CompareOptions,
+  DEFAULT_MEASURES,
+  DEFAULT_RESAMPLES,
+  MEASURES,
+  PROTOCOLS,
+  RESAMPLES_RANGE,
+} from "./options.js";
+import { openRunner, type Runner } from "./runner.js";
+import { openToolbox, type Toolbox } from "./toolbox.js";
+
+/** The options of a comparison, checked and with their defaults, and the threads that carry it out. */
+export interface Job {
+  options: CompareOptions;
+  protocol: Protocol;
+  seed: number;
+  threads: number;
+  resamples: number;
+  binWidth: number;
+  measures: Measure[];
+  /** Without the stand-in for `vol_per_min`, unless it was asked for. */
+  scores: string[];
+  conditionals: Conditional[];
+  toolbox: Toolbox;
+  runner: Runner;
+  onProgress: OnProgress;
+}
+
+function checkNumbers({ seed, threads, resamples, binWidth, tick, priceScale }: CompareOptions): void {
+  const expect = (name: string, value: number | undefined, valid: (value: number) => boolean, what: string): void => {
+    if (value !== undefined && !valid(value)) throw new InputError(`${name} is ${value}; expected ${what}.`);
+  };
+  const [fewest, most] = RESAMPLES_RANGE;
+  const positive = (value: number): boolean => Number.isFinite(value) && value > 0;
+  const within = (low: number, high: number) => (value: number) =>
+    Number.isInteger(value) && value >= low && value <= high;
+  expect("The seed", seed, Number.isSafeInteger, "a whole number");
+  expect("The number of threads", threads, within(1, 1024), "a whole number from 1 to 1024");
+  expect("The number of resamples", resamples, within(fewest, most), `a whole number from ${fewest} to ${most}`);
+  expect("The bin width", binWidth, positive, "a factor above 0");
+  expect("The tick", tick, positive, "a number above 0");
+  expect("The price scale", priceScale, positive, "a number above 0");
+}
+
+/** The entries of `known` that `asked` names, in their own order, so that the order of asking changes nothing. */
+function chooseAll<Name extends string>(what: string, asked: readonly string[], known: readonly Name[]): Name[] {
+  if (!Array.isArray(asked) || asked.length === 0) throw new InputError(`Expected a list of one ${what} or more.`);
+  const chosen = asked.map((name) => choose(what, name, known));
+  return known.filter((name) => chosen.includes(name));
+}
+
+function parseConditional(text: string, scores: string[]): Conditional {
+  const parts = text.split("|");
+  if (parts.length !== 2) throw new InputError(`Expected a conditional score as "score | condition", not "${text}".`);
+  const score = choose("score", parts[0], scores);
+  const given = choose("condition", parts[1], [...scores, clockHour.name, VOLATILITY]);
+  const name = `${score} | ${given}`;
+  return CONDITIONALS.find((builtIn) => builtIn.name === name) ?? { name, score, given };
+}
+
+/** Runs `work` with a job, and stops its threads afterwards. */
+export async function withJob<Value>(options: CompareOptions, work: (job: Job) => Promise<Value>): Promise<Value> {
+  checkNumbers(options);
+  const protocol = choose("protocol", options.protocol ?? "robust", PROTOCOLS);
+  const measures = chooseAll("measure", options.only ?? DEFAULT_MEASURES, MEASURES);
+  const threads = options.threads ?? availableParallelism();
+  const toolbox = await openToolbox(options, threads);
+  const known = [...toolbox.scores.keys()].filter((name) => name !== clockHour.name);
+  const scores = options.scores ? chooseAll("score", options.scores, known) : known.filter((name) => name !== STAND_IN);
+  const conditionals = [
+    ...CONDITIONALS.filter(({ score }) => measures.includes("conditional") && scores.includes(score)),
+    ...(options.conditional ?? []).map((text) => parseConditional(text, known)),
+  ].filter(({ name }, index, all) => index === all.findIndex((other) => other.name === name));
+
+  const runner = await openRunner(options, threads, toolbox);
+  try {
+    const { seed = 0, resamples = DEFAULT_RESAMPLES, binWidth = 1, onProgress = () => {} } = options;
+    const settings = { protocol, seed, threads, resamples, binWidth, measures, scores, conditionals };
+    return await work({ ...settings, options, toolbox, runner, onProgress });
+  } finally {
+    await runner.close();
+  }
+}

@@ -1,0 +1,50 @@
+import { orNull } from "../measures/draft.js";
+import type { Difference, Ranking } from "../result/result.js";
+import { type Resampled, upperBound } from "../stats/resampling/resampled.js";
+
+export interface Contender {
+  name: string;
+  mind: Resampled | undefined;
+  l1: Resampled | undefined;
+}
+
+type Standing = { name: string; distance: Resampled }[];
+
+/** Best first; undefined unless every contender has the measure. */
+function standing(contenders: readonly Contender[], measure: Difference["measure"]): Standing | undefined {
+  const entries = contenders.flatMap(({ name, [measure]: distance }) => (distance ? { name, distance } : []));
+  if (entries.length === 0 || entries.length < contenders.length) return undefined;
+  return entries.sort((a, b) => a.distance.value - b.distance.value);
+}
+
+/** Models share each bootstrap draw of the real data and of its prompts, so what a draw does to both cancels. */
+function differences(order: Standing, measure: Difference["measure"]): Difference[] {
+  return order.flatMap((better, place) =>
+    order.slice(place + 1).map((worse) => {
+      const value = worse.distance.value - better.distance.value;
+      const errors = worse.distance.bootstrapped.map((own, draw) =>
+        Math.abs(own - better.distance.bootstrapped[draw] - value),
+      );
+      const radius = upperBound(errors);
+      const [low, high] = [orNull(value - radius), orNull(value + radius)];
+      return { measure, better: better.name, worse: worse.name, value, low, high, distinct: value > radius };
+    }),
+  );
+}
+
+export function rank(contenders: readonly Contender[]): Ranking {
+  const [byMind, byL1] = [standing(contenders, "mind"), standing(contenders, "l1")];
+  const [mind, l1] = [byMind, byL1].map((order) => order?.map(({ name }) => name) ?? null);
+  return {
+    by: mind ? "mind" : l1 ? "l1" : null,
+    mind,
+    l1,
+    disagree: mind !== null && l1 !== null && mind.some((name, place) => name !== l1[place]),
+    differences: [...differences(byMind ?? [], "mind"), ...differences(byL1 ?? [], "l1")],
+  };
+}
+
+/** From 1; null for a model that is not ranked. */
+export function placeOf(ranking: Ranking, name: string): number | null {
+  return ((ranking.by && ranking[ranking.by])?.indexOf(name) ?? -1) + 1 || null;
+}
