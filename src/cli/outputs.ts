@@ -83,7 +83,7 @@ export function checkOutputs(options: OutputOptions): void {
   }
 }
 
-async function write(path: string, text: string): Promise<void> {
+export async function write(path: string, text: string): Promise<void> {
   // A pipe or a device is written to, never replaced.
   if (existsSync(path) && !statSync(path).isFile()) return writeFileSync(path, text);
   const { default: writeFileAtomic } = await import("write-file-atomic");

@@ -25,6 +25,7 @@ export function addReadOptions(command: Command): Command {
     .option("--depth <levels>", "keep the best so many levels", count)
     .option("--clock <seconds>", "resample to one book every so many seconds", positiveNumber)
     .option("--consecutive [blocks]", "short blocks continue one another: join all, or so many at a time", count)
+    .option("--start <path>", 'the prompts that messages without books continue, or "empty"')
     .option("--columns <role=name,...>", "name columns, such as time=t,askPrice=ap{level}", columnMapping)
     .option("--time-unit <unit>", `the unit of numeric times: ${TIME_UNITS.join(", ")}`)
     .option("--time-zone <zone>", "read UTC times in this zone, such as America/New_York")

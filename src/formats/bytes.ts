@@ -1,33 +1,105 @@
 import { closeSync, createReadStream, fstatSync, openSync, readSync } from "node:fs";
+import { InputError } from "../common/input-error.js";
 import type { FileRef } from "./dataset.js";
-import { BLOCK_BYTES } from "./limits.js";
+import { BLOCK_BYTES, MAX_HELD_BYTES } from "./limits.js";
 
-const GZIP_MAGIC = 0x8b1f;
+export type Packing = "gzip" | "zstd" | "deflate";
 
 export function nameOf({ path, member }: FileRef): string {
-  return member === undefined ? path : `${path}/${member}`;
+  return member ? `${path}/${member.name}` : path;
 }
 
-/** The first block is read synchronously: for thousands of small files that is several times faster than a stream. */
-function firstBlock(path: string): Buffer {
+export function startsWith(bytes: Buffer, magic: string): boolean {
+  return bytes.toString("latin1", 0, magic.length) === magic;
+}
+
+/** Up to `length` bytes of a file on disk, and the file's size. */
+export function readAt(path: string, start: number, length: number): { bytes: Buffer; size: number } {
   const descriptor = openSync(path, "r");
   try {
-    const block = Buffer.allocUnsafe(Math.min(fstatSync(descriptor).size, BLOCK_BYTES));
-    return block.subarray(0, readSync(descriptor, block));
+    const { size } = fstatSync(descriptor);
+    const bytes = Buffer.allocUnsafeSlow(Math.max(0, Math.min(size - start, length)));
+    return {
+      bytes: bytes.subarray(0, bytes.length > 0 ? readSync(descriptor, bytes, 0, bytes.length, start) : 0),
+      size,
+    };
   } finally {
     closeSync(descriptor);
   }
 }
 
-async function* storedBytes(path: string, first: Buffer): AsyncGenerator<Buffer> {
-  yield first;
-  if (first.length === BLOCK_BYTES) yield* createReadStream(path, { start: BLOCK_BYTES, highWaterMark: BLOCK_BYTES });
+/** The first block is read synchronously: for thousands of small files that is several times faster than a stream. */
+async function* storedBytes({ path, member }: FileRef): AsyncGenerator<Buffer> {
+  const { start = 0, packedSize = Number.POSITIVE_INFINITY } = member ?? {};
+  const { bytes, size } = readAt(path, start, Math.min(packedSize, BLOCK_BYTES));
+  yield bytes;
+  const end = Math.min(size, start + packedSize);
+  if (start + bytes.length >= end) return;
+  yield* createReadStream(path, { start: start + bytes.length, end: end - 1, highWaterMark: BLOCK_BYTES });
 }
 
-/** A file's content in blocks, unpacked if it is compressed. */
-export async function* readBytes(file: FileRef): AsyncGenerator<Buffer> {
-  const first = firstBlock(file.path);
-  const stored = storedBytes(file.path, first);
-  if (first.length < 4 || first.readUInt16LE(0) !== GZIP_MAGIC) yield* stored;
-  else yield* (await import("./unpack.js")).gunzip(stored, nameOf(file));
+export function packingOf(head: Buffer): Packing | undefined {
+  if (startsWith(head, "\x1f\x8b")) return "gzip";
+  // A zstd file may open with a skippable frame, whose magic number is 0x184d2a5 and any hex digit.
+  const magic = head.length >= 4 ? head.readUInt32LE(0) : 0;
+  return magic === 0xfd2fb528 || magic >>> 4 === 0x184d2a5 ? "zstd" : undefined;
+}
+
+/** A stream whose first block has been looked at. `chunks` still yields it. */
+export interface Peeked {
+  head: Buffer;
+  chunks: AsyncGenerator<Buffer>;
+  close(): Promise<unknown>;
+}
+
+async function peek(stream: AsyncGenerator<Buffer>): Promise<Peeked> {
+  const head: Buffer = (await stream.next()).value ?? Buffer.alloc(0);
+  async function* all(): AsyncGenerator<Buffer> {
+    yield head;
+    yield* stream;
+  }
+  return { head, chunks: all(), close: () => stream.return(undefined) };
+}
+
+/** A file's content in blocks, unpacked if it is compressed. `packed` tells whether it was. */
+export async function openBytes(file: FileRef): Promise<Peeked & { packed: boolean }> {
+  const { member } = file;
+  const stored = storedBytes(file);
+  const outer = await peek(member ? (await import("./unpack.js")).unzipMember(stored, member, nameOf(file)) : stored);
+  const packing = packingOf(outer.head);
+  if (!packing) return { ...outer, packed: member?.deflated ?? false };
+  const inner = await peek((await import("./unpack.js")).unpack(outer.chunks, packing, nameOf(file)));
+  return { ...inner, packed: true, close: () => inner.close().then(outer.close) };
+}
+
+/** Takes the content into memory that threads share. */
+export async function hold(file: FileRef, chunks: AsyncIterable<Buffer>): Promise<FileRef> {
+  const refuse = (): InputError =>
+    new InputError(
+      `${nameOf(file)} must be held in memory, and is above the limit of 4 GiB. Save it uncompressed and in C order.`,
+    );
+  if ((file.member?.size ?? 0) > MAX_HELD_BYTES) throw refuse();
+  const parts: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    size += chunk.length;
+    if (size > MAX_HELD_BYTES) throw refuse();
+    parts.push(chunk);
+  }
+  const held = new Uint8Array(new SharedArrayBuffer(size));
+  for (let part = parts.pop(); part; part = parts.pop()) {
+    size -= part.length;
+    held.set(part, size);
+  }
+  return { ...file, held };
+}
+
+/** The size of a file that is held or stored plain. */
+export function sizeOf({ path, member, held }: FileRef): number {
+  return held?.length ?? member?.packedSize ?? readAt(path, 0, 0).size;
+}
+
+/** A range of such a file, in memory of its own; shorter where the file ends. */
+export function readRange({ path, member, held }: FileRef, start: number, length: number): Uint8Array {
+  return held ? held.slice(start, start + length) : readAt(path, (member?.start ?? 0) + start, length).bytes;
 }

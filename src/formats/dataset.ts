@@ -58,12 +58,19 @@ export interface ReadOptions {
   timeZone?: string;
   /** Blocks continue one another: join all of an instrument and day, or so many at a time. */
   consecutive?: boolean | number;
+  /**
+   * Where messages without books start: the prompts, as a file or a folder, or "empty". By default the folder
+   * `data_cond` beside the messages' folder.
+   */
+  start?: string;
 }
 
 /** A file on disk, or a member of a zip archive. */
 export interface FileRef {
   path: string;
-  member?: string;
+  member?: { name: string; start: number; packedSize: number; size: number; deflated: boolean; crc: number };
+  /** The unpacked content, in memory that threads share, for a compressed format that is not read in order. */
+  held?: Uint8Array;
 }
 
 /** ONE sequence, not yet read. It survives structured cloning, so any thread can read it. */
@@ -74,6 +81,8 @@ export interface Source {
   /** YYYY-MM-DD. */
   date?: string;
   instrument?: string;
+  /** What the books are rebuilt from, should it hold messages alone. */
+  start?: Source | "empty";
   /** The exact count, where it is known without reading. `countRows` always gives it. */
   rows?: number;
   options: ReadOptions;
@@ -90,12 +99,16 @@ export interface Dataset {
   notes: string[];
 }
 
-/** How one reading runs. None of it changes the rows. */
+/** How one reading runs. */
 export interface Reading {
   /** What the reader left out or could not apply is added here, one entry a kind. One array may serve many sources. */
   problems?: Problem[];
   /** Threads that parse one large text file; 1 by default. */
   threads?: number;
+  /** Messages that have neither books nor a start come as pieces of no levels, rather than as an error. */
+  messagesAlone?: boolean;
+  /** Halts and crosses keep the codes that LOBSTER writes in place of their price and id. */
+  keepCodes?: boolean;
   /** Told the name of the format, once it is known. */
   onFormat?: (format: string) => void;
 }

@@ -12,6 +12,9 @@ export function errorAt(file: string, line: number, message: string): InputError
   return new InputError(`${file}, line ${line}: ${message}`);
 }
 
+/** A file that is no kind of order-book data. Among other files in a folder, it is listed and passed over. */
+export class NotData extends InputError {}
+
 /** A decoder's own error, as one that names the file. */
 export function damaged(file: string, format: string, error: unknown): Error {
   if (error instanceof InputError || (error instanceof Error && "syscall" in error)) return error;

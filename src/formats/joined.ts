@@ -1,7 +1,7 @@
 import { InputError } from "../common/input-error.js";
 import type { Sequence } from "../market/sequence.js";
 import type { Reader, Source } from "./dataset.js";
-import { readerOf } from "./readers.js";
+import { completed } from "./read.js";
 
 interface JoinedContent {
   reader: "joined";
@@ -41,7 +41,7 @@ export const reader: Reader<JoinedContent> = {
   async *read({ content: { blocks } }, reading) {
     let shape: string | undefined;
     for (const block of blocks) {
-      for await (const piece of (await readerOf(block)).read(block, reading)) {
+      for await (const piece of completed(block, reading)) {
         shape ??= shapeOf(piece);
         if (shapeOf(piece) !== shape) {
           throw new InputError(

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 
 const PACKING = /\.(gz|gzip|zst|zstd)$/i;
-const DATA_ENDING = /\.(csv|tsv|txt|dat|parquet|pq|dbn|npy|npz|zip|7z)$/i;
+const DATA_ENDING = /\.(csv|tsv|txt|dat|parquet|pq|dbn|npy|npz|zip|7z|pkl|pickle|bz2|xz)$/i;
 const ROLE = /(?<![a-z])(messages?|order_?books?)(?![a-z])/gi;
 
 /** What a file's name says of it. */

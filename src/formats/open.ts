@@ -1,43 +1,15 @@
-import { basename, dirname, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { InputError } from "../common/input-error.js";
-import { nameOf } from "./bytes.js";
-import type { DataInput, Dataset, FileRef, ReadOptions, Source } from "./dataset.js";
+import type { DataInput, Dataset, ReadOptions, Source } from "./dataset.js";
+import { quote } from "./errors.js";
+import { fileSources } from "./file-sources.js";
 import { listFiles } from "./list-files.js";
-import { factsOf, type NameFacts, sortNaturally, stemOf } from "./names.js";
+import { sortNaturally, stemOf } from "./names.js";
 import { readOptionsOf } from "./options.js";
-import type { PairContent } from "./pair.js";
-import type { TableContent } from "./read-table.js";
+import { isInstrument } from "./table-sources.js";
 
-/** One file, or the two of a LOBSTER pair. */
-interface Group {
-  facts: NameFacts;
-  books?: FileRef;
-  messages?: FileRef;
-}
-
-function groupFiles(files: FileRef[]): Group[] {
-  const groups = new Map<string, Group>();
-  for (const file of files) {
-    const facts = factsOf(nameOf(file));
-    const group = groups.get(facts.key) ?? { facts };
-    const role = facts.role ?? "books";
-    const twin = group[role];
-    if (twin)
-      throw new InputError(
-        `${nameOf(twin)} and ${nameOf(file)} look like the same data twice. Remove one, or name the files with a glob.`,
-      );
-    group[role] = file;
-    groups.set(facts.key, group);
-  }
-  return sortNaturally([...groups.values()], ({ facts }) => facts.key);
-}
-
-function sourcesOf({ facts: { date, instrument, prompt }, books, messages }: Group, options: ReadOptions): Source[] {
-  const file = (books ?? messages) as FileRef;
-  const content: PairContent | TableContent =
-    books && messages ? { reader: "pair", books, messages } : { reader: "table", file };
-  return [{ name: nameOf(file), date, instrument, prompt, options, content }];
-}
+const NAMES_SHOWN = 8;
 
 /** A folder such as `data_gen` is named after the folder above it. */
 function datasetName(argument: string): string {
@@ -47,10 +19,32 @@ function datasetName(argument: string): string {
   return stemOf(path).replace(/(_\d{8}_\d{8})?_(message|orderbook)(_\d+)?$/i, "");
 }
 
+/** Gives each source the prompt with its key, or the only prompt there is. */
+async function attachStarts(
+  sources: Source[],
+  start: string,
+  { columns, timeUnit, timeZone }: ReadOptions,
+): Promise<void> {
+  const prompts = start === "empty" ? [] : (await openData(start, { columns, timeUnit, timeZone })).sources;
+  const byKey = new Map(prompts.map((prompt) => [prompt.prompt, prompt]));
+  for (const source of sources) {
+    const only = prompts.length === 1 && !(source.prompt && prompts[0].prompt) ? prompts[0] : undefined;
+    source.start = start === "empty" ? start : (source.prompt && byKey.get(source.prompt)) || only;
+  }
+}
+
 async function openPath(argument: string, options: ReadOptions): Promise<Dataset> {
-  const { files, ignored } = await listFiles(argument);
-  const sources = groupFiles(files.map((path) => ({ path }))).flatMap((group) => sourcesOf(group, options));
-  return { name: datasetName(argument), sources, ignored: sortNaturally(ignored, String), notes: [] };
+  const listing = await listFiles(argument);
+  const { sources, ignored, notes, withoutBooks } = await fileSources(listing.files, options);
+  const name = datasetName(argument);
+  const folder = withoutBooks.length > 0 ? resolve(dirname(withoutBooks[0].name)) : undefined;
+  const beside = folder && basename(folder) !== "data_cond" ? join(folder, "../data_cond") : undefined;
+  if (options.start !== undefined) await attachStarts(sources, options.start, options);
+  else if (beside && existsSync(beside)) await attachStarts(withoutBooks, beside, options);
+  const rebuilt = withoutBooks.filter(({ start }) => start).length;
+  if (rebuilt > 0)
+    notes.push(`${name}: the books of ${rebuilt} of ${sources.length} sequences are rebuilt from their messages.`);
+  return { name, sources, ignored: sortNaturally([...listing.ignored, ...ignored], String), notes };
 }
 
 async function openMemory(input: Exclude<DataInput, string>, options: ReadOptions): Promise<Dataset> {
@@ -59,20 +53,32 @@ async function openMemory(input: Exclude<DataInput, string>, options: ReadOption
   return { name: "arrays", sources, ignored: [], notes: [] };
 }
 
-function keepInstrument({ name, sources }: Dataset, wanted: string): Source[] {
-  const kept = sources.filter(({ instrument }) => !instrument || instrument.toLowerCase() === wanted.toLowerCase());
-  if (kept.length > 0) return kept;
-  const found = [...new Set(sources.map(({ instrument }) => instrument))];
-  throw new InputError(`${name} has no instrument "${wanted}". It has ${found.slice(0, 20).join(", ")}.`);
+function instrumentsOf({ sources }: Dataset): { count: number; list: string } {
+  const found = [...new Set(sources.flatMap(({ instrument }) => instrument ?? []))];
+  return {
+    count: found.length,
+    list: found.slice(0, NAMES_SHOWN).map(quote).join(", ") + (found.length > NAMES_SHOWN ? " and more" : ""),
+  };
 }
 
-/** Finds the sequences of a data argument. Files named as LOBSTER names them are not opened. */
+function keepInstrument(dataset: Dataset, wanted: string): Source[] {
+  const kept = dataset.sources.filter((source) => isInstrument(source, wanted));
+  if (kept.length > 0) return kept;
+  throw new InputError(`${dataset.name} has no instrument ${quote(wanted)}. It has ${instrumentsOf(dataset).list}.`);
+}
+
+/** Finds the sequences of a data argument. A file of several instruments or days gives one for each. */
 export async function openData(input: DataInput, given: ReadOptions = {}): Promise<Dataset> {
   const options = readOptionsOf(given);
   const dataset = typeof input === "string" ? await openPath(input, options) : await openMemory(input, options);
   if (dataset.sources.length === 0)
     throw new InputError(`${typeof input === "string" ? input : "The list"} holds no order-book data.`);
   if (options.instrument !== undefined) dataset.sources = keepInstrument(dataset, options.instrument);
+  const { count, list } = instrumentsOf(dataset);
+  if (count > 1)
+    dataset.notes.push(
+      `${dataset.name} holds ${count} instruments (${list}), each in sequences of its own. --instrument picks one.`,
+    );
   if (options.consecutive) {
     const { joinBlocks } = await import("./joined.js");
     dataset.sources = joinBlocks(

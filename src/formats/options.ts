@@ -1,5 +1,6 @@
 import { choose } from "../common/choose.js";
 import { InputError } from "../common/input-error.js";
+import { zoneOffsets } from "./clock.js";
 import { type ReadOptions, TIME_UNITS } from "./dataset.js";
 import { BOOK_ROLES } from "./layouts/book-columns.js";
 import { ROLES } from "./layouts/roles.js";
@@ -12,7 +13,7 @@ function expect(valid: boolean, option: string, value: unknown, expected: string
 
 /** The read options alone, checked, out of any object that holds them among others. */
 export function readOptionsOf(options: ReadOptions): ReadOptions {
-  const { instrument, from, until, depth, clock, columns, timeUnit, timeZone, consecutive } = options;
+  const { instrument, from, until, depth, clock, columns, timeUnit, timeZone, consecutive, start } = options;
   const isCount = (value: unknown): boolean => Number.isInteger(value) && Number(value) > 0;
   expect(
     isCount(depth) && Number(depth) <= MAX_COLUMNS / 4,
@@ -22,15 +23,16 @@ export function readOptionsOf(options: ReadOptions): ReadOptions {
   );
   expect(Number.isFinite(clock) && Number(clock) >= 0.001, "clock", clock, "0.001 seconds or more");
   expect(typeof consecutive === "boolean" || isCount(consecutive), "consecutive", consecutive, "a number of blocks");
-  const start = from === undefined ? -1 : timeOfDay("from", from);
-  expect(until === undefined || timeOfDay("until", until) > start, "until", until, `a time after ${from}`);
+  const opening = from === undefined ? -1 : timeOfDay("from", from);
+  expect(until === undefined || timeOfDay("until", until) > opening, "until", until, `a time after ${from}`);
+  if (timeZone !== undefined) zoneOffsets(timeZone);
   const roles = [...Object.keys(BOOK_ROLES), ...ROLES];
   const mapped = Object.entries(columns ?? {}).map(([role, name]) => [
     choose("column role", role.replace(/[_-]/g, ""), roles),
     name,
   ]);
   return {
-    ...{ instrument, from, until, depth, clock, timeZone, consecutive },
+    ...{ instrument, from, until, depth, clock, timeZone, consecutive, start },
     columns: columns && Object.fromEntries(mapped),
     timeUnit: timeUnit && choose("time unit", timeUnit, TIME_UNITS),
   };

@@ -107,8 +107,10 @@ export const reader: Reader<PairContent> = {
   async *read({ content, options }, reading) {
     reading.onFormat?.("LOBSTER");
     const quiet: Reading = { ...reading, onFormat: undefined };
-    const books = new Queue(readTable(content.books, options, quiet));
-    const messages = new Queue(readTable(content.messages, options, quiet, "messages"));
+    const books = new Queue(readTable({ reader: "table", file: content.books }, options, quiet));
+    const messages = new Queue(
+      readTable({ reader: "table", file: content.messages }, options, { ...quiet, threads: 1 }, "messages"),
+    );
     try {
       await books.fill(LOOK_AHEAD_ROWS + 1);
       await messages.fill(LOOK_AHEAD_ROWS + 1);
@@ -133,5 +135,5 @@ export const reader: Reader<PairContent> = {
       await messages.pieces.return(undefined);
     }
   },
-  count: ({ content }) => countTableRows(content.messages),
+  count: ({ content, options }) => countTableRows(content.messages, options, "messages"),
 };

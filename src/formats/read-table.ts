@@ -1,74 +1,110 @@
-import { InputError } from "../common/input-error.js";
-import { NS_PER_SECOND, type Sequence } from "../market/sequence.js";
-import { nameOf, readBytes } from "./bytes.js";
+import type { Sequence } from "../market/sequence.js";
+import type { Problem } from "../result/result.js";
+import type { ArrayColumns } from "./binary/arrays.js";
+import { Clock, dayOf, timesOf } from "./clock.js";
 import type { FileRef, Reader, Reading, ReadOptions } from "./dataset.js";
-import { unsettled } from "./layouts/book-columns.js";
 import type { Layout, Rows } from "./layouts/layout.js";
-import { snapshots } from "./layouts/snapshots.js";
-import { NOT_AVAILABLE } from "./markers.js";
-import type { Table } from "./table.js";
-import { countTextRows, openTextTable } from "./text/text-table.js";
-import { SECONDS_PER_DAY } from "./times.js";
+import { recognise } from "./layouts/recognise.js";
+import { pieceRows } from "./limits.js";
+import { openTable } from "./open-table.js";
+import { type Part, rowsOfPart, Splitter, spanToRead } from "./parts.js";
+import { range } from "./pieces.js";
+import { type ProblemKind, report } from "./problems.js";
+import { type Batch, type Heading, pickBatch, type Table } from "./table.js";
+import { isDated } from "./times.js";
 
 export interface TableContent {
   reader: "table";
   file: FileRef;
+  /** For NumPy files, which `file` then only names. */
+  arrays?: ArrayColumns;
+  /** Absent where the table is known to be one sequence. */
+  part?: Part;
+  /** Beside a part that is held, so that the file need not be opened. */
+  heading?: Heading;
+  /** What was met while the parts were taken in. The first of them reports it. */
+  problems?: Problem[];
 }
 
-function layoutOf(table: Table, options: ReadOptions, holds?: "messages"): Layout {
-  const layout = snapshots(table, options, holds);
-  if (layout) return layout;
-  if (table.names) throw unsettled(table.file, table.names, "the columns' names do not say where the books are");
-  const expected = holds
-    ? "time, type from 1 to 7, order id, size, price and direction"
-    : "four a level, perhaps after a time";
-  throw new InputError(
-    `${table.file}: found ${table.sample[0].length} columns without a header, expected ${expected}.`,
-  );
+export async function tableOf({ file, arrays }: TableContent): Promise<Table | undefined> {
+  return arrays ? (await import("./binary/arrays.js")).arrayTable(arrays) : openTable(file);
 }
 
-async function* timedRows(table: Table, layout: Layout, reading: Reading): AsyncGenerator<Rows> {
-  let midnight = Number.NaN;
-  for await (const batch of table.batches(layout.plan, reading)) {
-    const { seconds, nanos } = batch.fields;
-    for (let row = 0; seconds && row < batch.rows; row++) {
-      if (Number.isNaN(midnight) && seconds[row] >= 0)
-        midnight = seconds[row] > 1e8 ? seconds[row] - (seconds[row] % SECONDS_PER_DAY) : 0;
-      nanos[row] =
-        seconds[row] === NOT_AVAILABLE ? Number.NaN : (seconds[row] - (midnight || 0)) * NS_PER_SECOND + nanos[row];
-    }
-    if (batch.rows > 0) yield { ...batch, file: table.file, timeNs: nanos };
+async function* heldBatches(held: Batch, lastLine: number, { plan }: Layout): AsyncGenerator<Batch> {
+  const rows = held.lines.findLastIndex((line) => line <= lastLine) + 1;
+  const step = pieceRows(plan.book.length / 4);
+  for (let from = 0; from < rows; from += step) yield pickBatch(held, range(from, Math.min(rows, from + step)));
+}
+
+async function* tableBatches(
+  table: Table,
+  layout: Layout,
+  part: Part | undefined,
+  options: ReadOptions,
+  reading: Reading,
+): AsyncGenerator<Batch> {
+  const clock = new Clock(table, layout.plan, options);
+  const splitter = new Splitter();
+  for await (const batch of table.batches(layout.plan, reading, part && spanToRead(part, layout))) {
+    clock.localise(batch);
+    yield part ? rowsOfPart(batch, splitter, part, layout) : batch;
   }
 }
 
+async function* withTimes(
+  batches: AsyncIterable<Batch>,
+  file: string,
+  partDay: number = Number.NaN,
+): AsyncGenerator<Rows> {
+  let day = partDay;
+  for await (const batch of batches) {
+    const first = Number.isNaN(day) ? batch.fields.seconds?.find((seconds) => seconds >= 0) : undefined;
+    if (first !== undefined) day = isDated(first) ? dayOf(first) : 0;
+    if (batch.rows > 0) yield { ...batch, file, timeNs: timesOf(batch, day || 0) };
+  }
+}
+
+/** `holds` is given for the message file of a pair. */
 export async function* readTable(
-  file: FileRef,
+  content: TableContent,
   options: ReadOptions,
   reading: Reading,
   holds?: "messages",
 ): AsyncGenerator<Sequence> {
-  const table = await openTextTable(readBytes(file), nameOf(file));
-  if (!table) return;
+  const { part } = content;
+  const table = part?.held ? undefined : await tableOf(content);
+  const heading = table ?? content.heading;
+  if (!heading) return;
+  for (const { kind, file, line, count } of content.problems ?? [])
+    report(reading, kind as ProblemKind, file ?? undefined, line ?? undefined, count);
   try {
-    const layout = layoutOf(table, options, holds);
-    reading.onFormat?.(layout.format);
-    yield* layout.toPieces(timedRows(table, layout, reading), reading);
+    const layout = await recognise(heading, options, holds);
+    reading.onFormat?.(`${layout.format} (${heading.container})`);
+    const batches = part?.held
+      ? heldBatches(part.held, part.span[1], layout)
+      : tableBatches(table as Table, layout, part, options, reading);
+    yield* layout.toPieces(withTimes(batches, heading.file, part?.day), reading);
   } finally {
-    await table.close();
+    await table?.close?.();
   }
 }
 
-export function countTableRows(file: FileRef): Promise<number> {
-  return countTextRows(readBytes(file), nameOf(file));
+/** Undefined where the rows of the file are not those of the sequence. */
+export async function countTableRows(
+  file: FileRef,
+  options: ReadOptions,
+  holds?: "messages",
+): Promise<number | undefined> {
+  const table = await openTable(file);
+  try {
+    return table?.names && (await recognise(table, options, holds)).updates ? undefined : ((await table?.count()) ?? 0);
+  } finally {
+    await table?.close?.();
+  }
 }
 
 export const reader: Reader<TableContent> = {
-  async *read({ content, options }, reading) {
-    for await (const piece of readTable(content.file, options, reading)) {
-      if (piece.levels === 0)
-        throw new InputError(`${nameOf(content.file)} holds messages, and no book file is beside it.`);
-      yield piece;
-    }
-  },
-  count: ({ content }) => countTableRows(content.file),
+  read: ({ content, options }, reading) => readTable(content, options, reading),
+  count: async ({ content, options }) =>
+    content.part || content.arrays ? undefined : countTableRows(content.file, options),
 };

@@ -32,6 +32,9 @@ async function* cut(pieces: AsyncIterable<Sequence>, options: ReadOptions, readi
   const until = options.until === undefined ? Number.POSITIVE_INFINITY : timeOfDay("until", options.until);
   for await (const piece of pieces) {
     const times = changesRows(options) ? piece.timeNs : undefined;
+    if (!times && (options.from ?? options.until) !== undefined) {
+      report(reading, "range-not-applied", piece.bookOrigin?.file, piece.bookOrigin?.lines[0], piece.rows);
+    }
     const levels = Math.min(piece.levels, options.depth ?? piece.levels);
     const kept = range(0, piece.rows).filter((row) => {
       if (!times || (times[row] >= from && times[row] < until)) return true;

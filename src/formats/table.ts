@@ -1,4 +1,5 @@
 import type { Reading, TimeUnit } from "./dataset.js";
+import { pick } from "./pieces.js";
 
 /** A column to read. A `label` becomes an index into the batch's `labels`, and a `date` days since 1970. */
 export interface Field {
@@ -13,6 +14,8 @@ export interface Plan {
   fields: Record<string, Field>;
   /** Gives the fields `seconds` (since 1970, or since midnight) and `nanos`, which are exact as a pair. */
   time?: { column: number; unit: TimeUnit };
+  /** What follows the last column of the plan in a row is not looked at, and so not checked. */
+  skim?: boolean;
 }
 
 /** Consecutive rows of a table, as numbers. A blank is NaN. */
@@ -23,19 +26,76 @@ export interface Batch {
   labels: string[];
   /** The line, or for a binary file the row, from 1. */
   lines: Uint32Array;
+  /** The line of each number that had a stray space among its digits. */
+  mended?: number[];
 }
 
 /** What layouts are recognised by, whatever the kind of file. */
 export interface Heading {
   file: string;
+  /** The kind of file: "CSV", "Parquet". */
+  container: string;
   /** Absent without a header. */
   names?: string[];
   /** The first few rows, as text. */
   sample: string[][];
+  /** Symbols by instrument id, where the file lists them apart from its rows. */
+  symbols?: Map<string, string>;
 }
+
+/** From one line to another, both included. */
+export type Span = [first: number, last: number];
 
 /** An open file of rows and columns. It can be read once, and must be closed. */
 export interface Table extends Heading {
-  batches(plan: Plan, reading: Reading): AsyncGenerator<Batch>;
-  close(): Promise<unknown>;
+  /** Lines outside `span` may be passed over. */
+  batches(plan: Plan, reading: Reading, span?: Span): AsyncGenerator<Batch>;
+  count(): Promise<number>;
+  close?(): Promise<unknown>;
+}
+
+export const ALL_LINES: Span = [1, Number.POSITIVE_INFINITY];
+
+export function fieldNames({ fields, time }: Plan): string[] {
+  return [...Object.keys(fields), ...(time ? ["seconds", "nanos"] : [])];
+}
+
+export function allocateBatch(
+  plan: Plan,
+  rows: number,
+  Memory: new (bytes: number) => ArrayBufferLike = ArrayBuffer,
+): Batch {
+  const doubles = (count: number): Float64Array => new Float64Array(new Memory(8 * count));
+  const fields = Object.fromEntries(fieldNames(plan).map((name) => [name, doubles(rows)]));
+  return {
+    rows,
+    book: doubles(rows * plan.book.length),
+    fields,
+    labels: [],
+    lines: new Uint32Array(new Memory(4 * rows)),
+  };
+}
+
+/** A copy of the given rows. */
+export function pickBatch({ rows, book, fields, labels, lines }: Batch, picked: ArrayLike<number>): Batch {
+  return {
+    rows: picked.length,
+    book: pick(book, picked, book.length / rows),
+    fields: Object.fromEntries(Object.entries(fields).map(([name, column]) => [name, pick(column, picked)])),
+    labels,
+    lines: pick(lines, picked),
+  };
+}
+
+/** Numbers texts in order of first appearance. */
+export class Labels {
+  readonly texts: string[] = [];
+  readonly #indexes = new Map<string, number>();
+
+  indexOf(text: string): number {
+    const known = this.#indexes.get(text);
+    if (known !== undefined) return known;
+    this.#indexes.set(text, this.texts.length);
+    return this.texts.push(text) - 1;
+  }
 }

@@ -115,3 +115,13 @@ export function guessUnit(typical: number, name: string = ""): TimeUnit {
   if (/^20[0-3]\d(0[1-9]|1[0-2])[0-3]\d[0-2]\d[0-5]\d[0-5]\d$/.test(String(typical))) return "hhmmss";
   return Number.isNaN(typical) ? "s" : (UNIT_BELOW.find(([bound]) => typical < bound)?.[1] ?? "ns");
 }
+
+/** Whether so many seconds count from 1970 rather than from midnight. */
+export function isDated(seconds: number): boolean {
+  return seconds > 1e8;
+}
+
+export function isEpoch(time: number): boolean {
+  const instant = parseTime(String(time), guessUnit(time));
+  return Array.isArray(instant) && isDated(instant[0]);
+}

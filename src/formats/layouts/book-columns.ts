@@ -49,9 +49,9 @@ function placeOf(name: string, mapping: Record<string, string>): Place | undefin
   return byPattern ?? (mapped.some(([, offset]) => offset === bySpelling?.offset) ? undefined : bySpelling);
 }
 
-export function unsettled(file: string, names: readonly string[], problem: string): InputError {
+export function unsettled(file: string, names: readonly string[], problem: string, Kind = InputError): InputError {
   const shown = names.slice(0, 60).map(quote).join(", ") + (names.length > 60 ? ` and ${names.length - 60} more` : "");
-  return new InputError(
+  return new Kind(
     `${file}: ${problem}. Its columns are ${shown}. Name them with --columns, as in ` +
       `--columns 'time=t,askPrice=ap{level},askSize=av{level},bidPrice=bp{level},bidSize=bv{level}'.`,
   );
@@ -87,4 +87,13 @@ export function bookColumns(file: string, names: readonly string[], mapping: Rec
     const level = first + Math.floor(slot / LEVEL_WIDTH);
     throw unsettled(file, names, `no column is named as the ${ROLE_NAMES[slot % LEVEL_WIDTH]} of level ${level}`);
   });
+}
+
+/** LOBSTER's order of a book's columns, for tables that have no names of their own. */
+export function bookNames(levels: number): string[] {
+  const names = ["ask_price", "ask_size", "bid_price", "bid_size"];
+  return Array.from(
+    { length: levels * LEVEL_WIDTH },
+    (_, slot) => `${names[slot % LEVEL_WIDTH]}_${Math.floor(slot / LEVEL_WIDTH) + 1}`,
+  );
 }

@@ -3,7 +3,7 @@ import type { ReadOptions } from "../dataset.js";
 import { quote } from "../errors.js";
 import type { Heading, Plan } from "../table.js";
 import { decimalCommaIn, isNumeric, parseNumber } from "../text/cells.js";
-import { guessUnit } from "../times.js";
+import { guessUnit, isEpoch } from "../times.js";
 import { bookColumns, plainName, unsettled } from "./book-columns.js";
 
 /** The plain names of each role, the preferred first. A venue's clock comes before the clock of whoever recorded it. */
@@ -11,6 +11,7 @@ const NAMES = {
   time: "tsevent timestamp datetime time exchangetime exchangetimestamp eventtime mdtime tradetime updatetime quotetime ts t seconds sec localtimestamp localtime tsrecv",
   date: "date mddate tradedate tradingday tradingdate day",
   instrument: "instrumentid symbol ticker instrument securityid sym ric code stock security contract",
+  symbol: "symbol rawsymbol",
   venue: "publisherid exchange venue",
   sequence: "sequenceid seqid sampleid rollout rolloutid episode",
   type: "type eventtype messagetype msgtype event",
@@ -22,10 +23,12 @@ const NAMES = {
 
 export type Role = keyof typeof NAMES;
 export const ROLES = Object.keys(NAMES) as Role[];
+export const KEY_ROLES = ["instrument", "venue", "sequence", "dayNumber"] as const;
 export const MESSAGE_ROLES = ["type", "orderId", "size", "price", "direction"] as const;
 
 export interface Roles extends Partial<Record<Role, number>> {
   book: number[];
+  dayNumber?: number;
 }
 
 const MESSAGE_COLUMNS = 6;
@@ -33,7 +36,7 @@ const INDEX_NAME = /^(|unnamed0|index|indexlevel0)$/;
 const TIME_NAME =
   /^(time|timestamp|ts|epoch)(in|since|after)?(s|sec|secs|seconds|ms|us|ns|millis|micros|nanos|utc|midnight)$/;
 
-function numberIn(cell: string = ""): number {
+export function numberIn(cell: string = ""): number {
   const value = parseNumber(cell, decimalCommaIn(cell) ?? false);
   return typeof value === "number" ? value : Number.NaN;
 }
@@ -69,25 +72,40 @@ function rolesByPosition(heading: Heading, holds?: "messages"): Roles | undefine
   return undefined;
 }
 
-export function rolesByName(heading: Heading, names: string[], mapping: Record<string, string> = {}): Roles {
+/** The files of a folder share their header, which is matched once. */
+let lastMatch: { key: string; roles: Roles } | undefined;
+
+function matchNames(file: string, names: string[], mapping: Record<string, string>): Roles {
+  const key = JSON.stringify([names, mapping]);
+  if (lastMatch?.key === key) return lastMatch.roles;
   const plain = names.map(plainName);
-  const roles: Roles = { book: bookColumns(heading.file, names, mapping) };
+  const roles: Roles = { book: bookColumns(file, names, mapping) };
   for (const role of ROLES) {
     // One mapping serves both sides, so a name that a file lacks falls back on the usual ones.
     const spellings = [...(mapping[role] ? [plainName(mapping[role])] : []), ...NAMES[role].split(" ")];
     const name = spellings.find((spelling) => plain.includes(spelling));
     if (name === undefined) continue;
     roles[role] = plain.indexOf(name);
-    if (plain.lastIndexOf(name) !== roles[role])
-      throw unsettled(heading.file, names, `two columns are named ${quote(name)}`);
+    if (plain.lastIndexOf(name) !== roles[role]) throw unsettled(file, names, `two columns are named ${quote(name)}`);
   }
   const timed = plain.findIndex((name) => TIME_NAME.test(name));
   if (timed >= 0) roles.time ??= timed;
+  lastMatch = { key, roles };
+  return roles;
+}
+
+export function rolesByName(heading: Heading, names: string[], mapping: Record<string, string> = {}): Roles {
+  const roles = { ...matchNames(heading.file, names, mapping) };
   const clocked = heading.sample[0].findIndex((cell) => /\d:\d\d/.test(cell));
   if (clocked >= 0) roles.time ??= clocked;
-  if (INDEX_NAME.test(plain[0]) && !startsWithIndex(heading) && isNumeric(heading.sample[0][0])) roles.time ??= 0;
+  if (INDEX_NAME.test(plainName(names[0])) && !startsWithIndex(heading) && isNumeric(heading.sample[0][0]))
+    roles.time ??= 0;
   const dated = roles.time !== undefined && /\d[-/.]\d+[-/.]\d.*:/.test(heading.sample[0][roles.time] ?? "");
-  if (dated || roles.date === roles.time) roles.date = undefined;
+  const epoch =
+    roles.time !== undefined && roles.date !== undefined && isEpoch(numberIn(heading.sample[0][roles.time]));
+  // A column such as `day` may count days from 0 rather than date them. It then still tells sequences apart.
+  if (roles.date !== undefined && /^\d{1,7}$/.test(heading.sample[0][roles.date])) roles.dayNumber = roles.date;
+  if (dated || epoch || roles.date === roles.time || roles.dayNumber !== undefined) roles.date = undefined;
   return roles;
 }
 
@@ -106,10 +124,27 @@ export function findRoles(heading: Heading, options: ReadOptions, holds?: "messa
   return holds ? rolesByPosition(heading, holds) : undefined;
 }
 
-export function timePlan({ names, sample }: Heading, column: number, options: ReadOptions): Plan["time"] {
-  const typical = sample
-    .map((row) => numberIn(row[column]))
-    .filter((value) => value >= 0)
-    .sort((a, b) => a - b);
-  return { column, unit: options.timeUnit ?? guessUnit(typical[typical.length >> 1] ?? Number.NaN, names?.[column]) };
+/** A plan for the time, and for the columns that tell sequences apart. */
+export function basePlan({ names, sample }: Heading, roles: Roles, options: ReadOptions): Plan {
+  const plan: Plan = { book: [], fields: {} };
+  for (const role of [...KEY_ROLES, "date"] as const) {
+    const column = roles[role];
+    if (column !== undefined) plan.fields[role] = { column, kind: role === "date" ? "date" : "label" };
+  }
+  const { time: column, symbol, instrument } = roles;
+  if (symbol !== undefined && symbol !== instrument) plan.fields.symbol = { column: symbol, kind: "label" };
+  if (column === undefined) return plan;
+  const values = sample.map((row) => numberIn(row[column])).filter((value) => value >= 0);
+  const typical = values.sort((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+  return { ...plan, time: { column, unit: options.timeUnit ?? guessUnit(typical, names?.[column]) } };
+}
+
+/** The columns with these plain names, if the header has them all. */
+export function columnsNamed<Name extends string>(
+  { names }: Heading,
+  wanted: readonly Name[],
+): Record<Name, number> | undefined {
+  const plain = names?.map(plainName) ?? [];
+  if (!wanted.every((name) => plain.includes(name))) return undefined;
+  return Object.fromEntries(wanted.map((name) => [name, plain.indexOf(name)])) as Record<Name, number>;
 }

@@ -1,32 +1,62 @@
-import { LEVEL_WIDTH, type Sequence } from "../../market/sequence.js";
+import {
+  DELETION,
+  EXECUTION,
+  HIDDEN_EXECUTION,
+  LEVEL_WIDTH,
+  LIMIT_ORDER,
+  PARTIAL_CANCEL,
+  type Sequence,
+} from "../../market/sequence.js";
 import type { Reading, ReadOptions } from "../dataset.js";
 import { clearEmptyLevels } from "../markers.js";
 import { type MessageColumns, toMessages } from "../messages.js";
 import type { Heading, Plan } from "../table.js";
-import type { Layout, Rows } from "./layout.js";
-import { findRoles, hasMessages, MESSAGE_ROLES, timePlan } from "./roles.js";
+import { isNumeric } from "../text/cells.js";
+import { decode, type Layout, type Rows, SIDES } from "./layout.js";
+import { basePlan, findRoles, hasMessages, MESSAGE_ROLES } from "./roles.js";
 
-function toPiece({ file, rows, book, fields, lines, timeNs }: Rows, width: number, reading: Reading): Sequence {
+/** The words that stand for LOBSTER's numbers, DeepMarket's first. */
+const WORDS: Record<string, Record<string, number>> = {
+  type: {
+    ...{ limitorder: LIMIT_ORDER, ordercancelled: DELETION, orderexecuted: EXECUTION },
+    ...{ limit: LIMIT_ORDER, add: LIMIT_ORDER, submission: LIMIT_ORDER, partialcancel: PARTIAL_CANCEL },
+    ...{ cancel: DELETION, cancellation: DELETION, delete: DELETION, deletion: DELETION },
+    ...{ execute: EXECUTION, execution: EXECUTION, trade: EXECUTION, hiddenexecution: HIDDEN_EXECUTION },
+  },
+  direction: { ...SIDES, true: 1, false: -1 },
+};
+
+function toPiece(batch: Rows, plan: Plan, reading: Reading): Sequence {
+  const { file, rows, book, fields, lines, timeNs } = batch;
   const bookOrigin = { file, lines };
-  clearEmptyLevels(book, width, reading, bookOrigin);
+  clearEmptyLevels(book, plan.book.length, reading, bookOrigin);
+  for (const role in WORDS) if (plan.fields[role]?.kind === "label") decode(batch, role, WORDS[role]);
   const messages = fields.type && toMessages(fields as MessageColumns, reading, bookOrigin);
-  return { rows, levels: width / LEVEL_WIDTH, book, timeNs, messages, bookOrigin };
+  return { rows, levels: plan.book.length / LEVEL_WIDTH, book, timeNs, messages, bookOrigin };
+}
+
+function formatOf({ names }: Heading, { book, fields }: Plan): string {
+  if (book.length === 0) return "messages without books";
+  if (names?.includes("BUY_SELL_FLAG")) return "DeepMarket";
+  if (names?.includes("asks[0].price")) return "Tardis snapshots";
+  return fields.type ? "messages and books" : "books";
 }
 
 /** One row a state: LOBSTER's two files, and any table of books with or without their messages. */
 export function snapshots(heading: Heading, options: ReadOptions, holds?: "messages"): Layout | undefined {
   const roles = findRoles(heading, options, holds);
   if (!roles) return undefined;
-  const plan: Plan = { book: holds ? [] : roles.book, fields: {} };
-  if (roles.time !== undefined) plan.time = timePlan(heading, roles.time, options);
+  const plan = { ...basePlan(heading, roles, options), book: holds ? [] : roles.book };
   for (const role of hasMessages(roles) ? MESSAGE_ROLES : []) {
-    plan.fields[role] = { column: roles[role] as number, kind: role === "orderId" ? "id" : "number" };
+    const column = roles[role] as number;
+    const inWords = role in WORDS && !heading.sample.some((row) => isNumeric(row[column] ?? ""));
+    plan.fields[role] = { column, kind: inWords ? "label" : role === "orderId" ? "id" : "number" };
   }
   return {
-    format: plan.book.length === 0 ? "LOBSTER messages" : heading.names ? "table of books" : "LOBSTER books",
+    format: formatOf(heading, plan),
     plan,
     async *toPieces(batches, reading) {
-      for await (const batch of batches) yield toPiece(batch, plan.book.length, reading);
+      for await (const batch of batches) yield toPiece(batch, plan, reading);
     },
   };
 }

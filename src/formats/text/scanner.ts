@@ -3,11 +3,13 @@
  * point) is converted straight from its bytes. Any other cell becomes a string and goes to the functions in cells.ts.
  */
 import { errorAt, quote } from "../errors.js";
-import type { Batch, Plan } from "../table.js";
+import { type Batch, fieldNames, Labels, type Plan } from "../table.js";
 import { parseDate, parseTime } from "../times.js";
 import { type Block, LF } from "./blocks.js";
+import { CellMemo } from "./cell-memo.js";
 import { isMissing, parseId, parseNumber, splitLine, unquote } from "./cells.js";
 import { BLANK_LINE, type Dialect } from "./dialect.js";
+import { QuickTime } from "./quick-time.js";
 
 const SKIP = 0;
 const NUMBER = 1;
@@ -27,6 +29,9 @@ const ZERO = 48;
 const EXACT_DIGITS = 15;
 const POWERS_OF_TEN = Float64Array.from({ length: EXACT_DIGITS + 1 }, (_, power) => 10 ** power);
 
+/** A slip of the hand in an editor, as in `2 33.53`. The row has all its columns, so it is one number. */
+const STRAY_SPACE = /^-?[\d.]+ [\d.]+$/;
+
 class Scanner {
   readonly bytes: Buffer;
   readonly delimiter: number;
@@ -37,7 +42,13 @@ class Scanner {
   readonly width: number;
   readonly values: Float64Array;
   readonly lines: Uint32Array;
-  readonly labels = new Map<string, number>();
+  readonly labels = new Labels();
+  /** For labels and for dates. */
+  readonly memos: CellMemo[];
+  readonly quickTime: QuickTime;
+  /** The last column to look at. */
+  readonly last: number;
+  readonly mended: number[] = [];
   line: number;
 
   constructor(
@@ -58,7 +69,10 @@ class Scanner {
     for (const column of plan.book) place(column, NUMBER);
     for (const { column, kind } of Object.values(plan.fields)) place(column, KINDS[kind]);
     if (plan.time) place(plan.time.column, TIME);
-    this.names = [...Object.keys(plan.fields), ...(plan.time ? ["seconds", "nanos"] : [])];
+    this.names = fieldNames(plan);
+    this.last = plan.skim ? this.kinds.findLastIndex((kind) => kind !== SKIP) : dialect.columns - 1;
+    this.memos = [new CellMemo(block.bytes), new CellMemo(block.bytes)];
+    this.quickTime = new QuickTime(block.bytes, plan.time?.unit ?? "s");
     this.width = plan.book.length + this.names.length;
     // A row takes a byte a column at least, so that blank lines reserve nothing.
     const rows = Math.min(block.lines, Math.floor(block.bytes.length / dialect.columns) + 1);
@@ -68,8 +82,7 @@ class Scanner {
 
   /** Scans the row that starts at `start` into `values` from `base` on, and returns the start of the next. */
   row(start: number, base: number): number {
-    const { bytes, delimiter, kinds, slots, values } = this;
-    const last = kinds.length - 1;
+    const { bytes, delimiter, kinds, slots, values, last } = this;
     let at = start;
     for (let column = 0; ; column++) {
       const kind = kinds[column];
@@ -104,6 +117,7 @@ class Scanner {
   unevenRow(start: number, at: number, column: number): number {
     const { bytes, dialect } = this;
     const end = bytes.indexOf(LF, at - 1);
+    if (this.plan.skim && column === this.last) return end + 1;
     if (column === dialect.columns - 1 && BLANK_LINE.test(bytes.toString("utf8", at, end))) return end + 1;
     const text = bytes.toString("utf8", start, end);
     const found = splitLine(text, dialect.delimiter).length;
@@ -115,25 +129,14 @@ class Scanner {
     );
   }
 
-  /** Plain seconds, as LOBSTER writes them. */
   time(from: number, column: number, base: number): number {
-    const { bytes } = this;
-    let at = from;
-    let byte = bytes[at];
-    let seconds = 0;
-    let nanos = 0;
-    let places = 9;
-    for (; byte >= ZERO && byte <= ZERO + 9; byte = bytes[++at]) seconds = seconds * 10 + (byte - ZERO);
-    const digits = at - from;
-    if (byte === POINT) {
-      for (byte = bytes[++at]; byte >= ZERO && byte <= ZERO + 9; byte = bytes[++at], places--)
-        nanos = nanos * 10 + (byte - ZERO);
-    }
-    if (digits === 0 || places < 0 || byte !== this.delimiter || this.plan.time?.unit !== "s")
-      return this.cell(from, column, base);
-    this.values[base + this.slots[column]] = seconds;
-    this.values[base + this.slots[column] + 1] = nanos * POWERS_OF_TEN[places];
-    return at;
+    const { bytes, quickTime, values } = this;
+    const slot = base + this.slots[column];
+    const at = quickTime.read(from, values, slot);
+    if (at > from && (bytes[at] === this.delimiter || bytes[at] === LF)) return at;
+    const end = this.cell(from, column, base);
+    quickTime.learn(from, end, values[slot]);
+    return end;
   }
 
   /** Any cell. Returns the position of the delimiter or line feed that ends it. */
@@ -149,8 +152,16 @@ class Scanner {
       }
     }
     while (bytes[at] !== delimiter && bytes[at] !== LF) at++;
-    if (this.kinds[column] !== SKIP)
-      this.store(unquote(bytes.toString("utf8", from, at)), column, base + this.slots[column]);
+    const kind = this.kinds[column];
+    if (kind === SKIP) return at;
+    const slot = base + this.slots[column];
+    const memo = kind >= LABEL ? this.memos[kind - LABEL] : undefined;
+    const known = at === from && kind !== LABEL ? Number.NaN : memo?.get(from, at);
+    if (known !== undefined) this.values[slot] = known;
+    else {
+      this.store(unquote(bytes.toString("utf8", from, at)), column, slot);
+      memo?.set(from, at, this.values[slot]);
+    }
     return at;
   }
 
@@ -160,9 +171,13 @@ class Scanner {
     let value: number | string | number[];
     if (kind === NUMBER) value = parseNumber(text, dialect.decimalComma);
     else if (kind === ID) value = parseId(text, dialect.decimalComma);
-    else if (kind === LABEL) value = labels.get(text) ?? labels.set(text, labels.size).size - 1;
+    else if (kind === LABEL) value = labels.indexOf(text);
     else if (isMissing(text)) value = Number.NaN;
     else value = kind === DATE ? parseDate(text) : parseTime(text, this.plan.time?.unit ?? "s");
+    if (typeof value === "string" && kind === NUMBER && STRAY_SPACE.test(text)) {
+      value = parseNumber(text.replace(" ", ""), dialect.decimalComma);
+      this.mended.push(this.line);
+    }
     if (typeof value === "number") values[slot] = value;
     else if (typeof value !== "string") values.set(value, slot);
     else {
@@ -185,7 +200,7 @@ class Scanner {
     }
     const fields: Batch["fields"] = {};
     for (const [index, name] of this.names.entries()) fields[name] = takeColumn(values, rows, width, bookWidth + index);
-    return { rows, book, fields, labels: [...this.labels.keys()], lines: this.lines.subarray(0, rows) };
+    return { rows, book, fields, labels: this.labels.texts, lines: this.lines.subarray(0, rows), mended: this.mended };
   }
 }
 
@@ -198,6 +213,7 @@ function takeColumn(values: Float64Array, rows: number, width: number, slot: num
 /** The end of the line at `at` if it is blank or a comment, otherwise −1. */
 export function blankLineEnd(bytes: Buffer, at: number): number {
   if (bytes[at] >= MINUS && bytes[at] !== 59 && bytes[at] < 124) return -1;
+  if (bytes[at] === LF) return at;
   const end = bytes.indexOf(LF, at);
   return BLANK_LINE.test(bytes.toString("utf8", at, end)) ? end : -1;
 }

@@ -1,9 +1,13 @@
 import { InputError } from "../../common/input-error.js";
+import { NotData } from "../errors.js";
 import { report } from "../problems.js";
-import type { Table } from "../table.js";
+import { ALL_LINES, type Batch, type Plan, type Span, type Table } from "../table.js";
 import { type Block, LF, lineBlocks } from "./blocks.js";
-import { BLANK_LINE, findOpening, type Opening } from "./dialect.js";
+import { BLANK_LINE, type Dialect, findOpening, type Opening } from "./dialect.js";
 import { blankLineEnd, scan } from "./scanner.js";
+
+/** A smaller file is done before threads would have started. */
+const BYTES_BEFORE_THREADS = 2 ** 24;
 
 interface OpenText extends Opening {
   /** The blocks after the first. */
@@ -13,52 +17,29 @@ interface OpenText extends Opening {
 /** Undefined for a file that is empty or has a header alone. */
 async function openText(chunks: AsyncIterable<Buffer>, file: string): Promise<OpenText | undefined> {
   const blocks = lineBlocks(chunks, file);
-  try {
-    let head: Block | undefined = (await blocks.next()).value;
-    if (!head) return undefined;
-    if (head.bytes.subarray(0, 256).includes(0)) {
-      throw new InputError(
-        `${file} is not UTF-8 text, nor a known binary format. If it is a table, save it as CSV in UTF-8.`,
-      );
-    }
-    let opening = findOpening(head, file);
-    // The only row of a file may lack its line feed, and so stand in a block of its own.
-    const next: Block | undefined = opening ? undefined : (await blocks.next()).value;
-    if (next) {
-      head = { bytes: Buffer.concat([head.bytes, next.bytes]), firstLine: 1, lines: head.lines + next.lines };
-      opening = findOpening(head, file);
-    }
-    if (opening) return { ...opening, blocks };
-    const filled = head.bytes
-      .toString()
-      .split("\n")
-      .filter((line) => !BLANK_LINE.test(line));
-    if (filled.length === 0 || (filled.length === 1 && /^\W*[a-z].*[,;\t]/i.test(filled[0]))) return undefined;
+  let head: Block | undefined = (await blocks.next()).value;
+  if (!head) return undefined;
+  if (head.bytes.subarray(0, 256).includes(0)) {
     throw new InputError(
-      `${file} holds no table: expected rows of four or more numbers, separated by commas, semicolons or tabs.`,
+      `${file} is not UTF-8 text, nor a known binary format. If it is a table, save it as CSV in UTF-8.`,
     );
-  } catch (error) {
-    await blocks.return(undefined);
-    throw error;
   }
-}
-
-/** Delimited text as a table; undefined if it has no rows. */
-export async function openTextTable(chunks: AsyncIterable<Buffer>, file: string): Promise<Table | undefined> {
-  const text = await openText(chunks, file);
-  if (!text) return undefined;
-  const { dialect, sample, data, blocks, titleLines } = text;
-  return {
-    file,
-    names: dialect.names,
-    sample,
-    async *batches(plan, reading) {
-      report(reading, "title-lines", file, 1, titleLines);
-      yield scan(data, dialect, plan);
-      for await (const block of blocks) yield scan(block, dialect, plan);
-    },
-    close: () => blocks.return(undefined),
-  };
+  let opening = findOpening(head, file);
+  // The only row of a file may lack its line feed, and so stand in a block of its own.
+  const next: Block | undefined = opening ? undefined : (await blocks.next()).value;
+  if (next) {
+    head = { bytes: Buffer.concat([head.bytes, next.bytes]), firstLine: 1, lines: head.lines + next.lines };
+    opening = findOpening(head, file);
+  }
+  if (opening) return { ...opening, blocks };
+  const filled = head.bytes
+    .toString()
+    .split("\n")
+    .filter((line) => !BLANK_LINE.test(line));
+  if (filled.length === 0 || (filled.length === 1 && /^\W*[a-z].*[,;\t]/i.test(filled[0]))) return undefined;
+  throw new NotData(
+    `${file} holds no table: expected rows of four or more numbers, separated by commas, semicolons or tabs.`,
+  );
 }
 
 function rowsIn({ bytes }: Block): number {
@@ -67,11 +48,49 @@ function rowsIn({ bytes }: Block): number {
   return rows;
 }
 
-/** The rows of data, without parsing them. */
-export async function countTextRows(chunks: AsyncIterable<Buffer>, file: string): Promise<number> {
+async function* blocksWithin({ data, blocks }: OpenText, [first, last]: Span): AsyncGenerator<Block> {
+  for (let block: Block | undefined = data; block && block.firstLine <= last; block = (await blocks.next()).value) {
+    if (block.firstLine + block.lines > first) yield block;
+  }
+}
+
+async function* scanBlocks(
+  blocks: AsyncGenerator<Block>,
+  dialect: Dialect,
+  plan: Plan,
+  threads: number,
+): AsyncGenerator<Batch> {
+  let bytes = 0;
+  for await (const block of blocks) {
+    yield scan(block, dialect, plan);
+    bytes += block.bytes.length;
+    if (threads > 1 && bytes > BYTES_BEFORE_THREADS) {
+      yield* (await import("./scan-pool.js")).scanOnThreads(blocks, dialect, plan, threads);
+    }
+  }
+}
+
+/** Delimited text as a table; undefined if it has no rows. */
+export async function openTextTable(chunks: AsyncIterable<Buffer>, file: string): Promise<Table | undefined> {
   const text = await openText(chunks, file);
-  if (!text) return 0;
-  let rows = rowsIn(text.data);
-  for await (const block of text.blocks) rows += rowsIn(block);
-  return rows;
+  if (!text) return undefined;
+  const { dialect, sample, titleLines } = text;
+  return {
+    file,
+    container: dialect.delimiter === "\t" ? "TSV" : "CSV",
+    names: dialect.names,
+    sample,
+    async *batches(plan, reading, span = ALL_LINES) {
+      if (span[0] <= text.data.firstLine) report(reading, "title-lines", file, 1, titleLines);
+      for await (const batch of scanBlocks(blocksWithin(text, span), dialect, plan, reading.threads ?? 1)) {
+        report(reading, "stray-space", file, batch.mended?.[0], batch.mended?.length);
+        yield batch;
+      }
+    },
+    async count() {
+      let rows = 0;
+      for await (const block of blocksWithin(text, ALL_LINES)) rows += rowsIn(block);
+      return rows;
+    },
+  };
 }

@@ -1,0 +1,28 @@
+import { nameOf, openBytes, startsWith } from "./bytes.js";
+import type { FileRef } from "./dataset.js";
+import { refusal } from "./refusals.js";
+import type { Table } from "./table.js";
+import { openTextTable } from "./text/text-table.js";
+
+type Opener = (chunks: AsyncGenerator<Buffer>, file: FileRef, packed: boolean) => Promise<Table | undefined>;
+
+/** Binary files of rows and columns, by their first bytes. Any other file is taken as text. */
+const CONTAINERS: [magic: string, load: () => Promise<{ open: Opener }>][] = [
+  ["DBN", () => import("./binary/dbn.js")],
+  ["PAR1", () => import("./binary/parquet.js")],
+];
+
+/** Undefined for a file without rows. */
+export async function openTable(file: FileRef): Promise<Table | undefined> {
+  const { head, chunks, packed, close } = await openBytes(file);
+  let table: Table | undefined;
+  try {
+    const refused = refusal(head, nameOf(file));
+    if (refused) throw refused;
+    const load = CONTAINERS.find(([magic]) => startsWith(head, magic))?.[1];
+    table = load ? await (await load()).open(chunks, file, packed) : await openTextTable(chunks, nameOf(file));
+    return table && { ...table, close };
+  } finally {
+    if (!table) await close();
+  }
+}

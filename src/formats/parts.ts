@@ -1,0 +1,171 @@
+// One table may hold many sequences: instruments, venues, days, numbered rollouts. They are told apart here.
+import { InputError } from "../common/input-error.js";
+import { type Clock, dayOf } from "./clock.js";
+import type { Reading } from "./dataset.js";
+import type { Layout } from "./layouts/layout.js";
+import { KEY_ROLES } from "./layouts/roles.js";
+import { MAX_PARTS } from "./limits.js";
+import { allocateBatch, type Batch, Labels, type Plan, pickBatch, type Span, type Table } from "./table.js";
+
+const KEY_SEPARATOR = "\n";
+
+/** One sequence of a table. */
+export interface Part {
+  /** The texts of its key columns, joined. */
+  key: string;
+  /** Days since 1970, or NaN. */
+  day: number;
+  span: Span;
+  rows: number;
+  /** The texts of its first row, by role. */
+  labels: Record<string, string>;
+  /** True where the table holds nothing else. */
+  whole?: boolean;
+  /** Its rows, in memory that threads share, so that a table of many parts is not read again for each. */
+  held?: Batch;
+}
+
+/** Consecutive rows of a batch that share a key and a day. */
+interface Run {
+  key: string;
+  day: number;
+  from: number;
+  to: number;
+}
+
+export function mayHoldSeveral({ plan }: Layout, clock: Clock): boolean {
+  return clock.dated || KEY_ROLES.some((role) => plan.fields[role]);
+}
+
+/** Cuts localised batches into runs. A row without a date belongs to the day of the row before it. */
+export class Splitter {
+  #day = Number.NaN;
+
+  runs({ rows, fields, labels }: Batch): Run[] {
+    const columns = KEY_ROLES.flatMap((role) => (fields[role] ? [fields[role]] : []));
+    const { seconds } = fields;
+    const runs: Run[] = [];
+    let run: Run | undefined;
+    for (let row = 0; row < rows; row++) {
+      const day = (seconds && dayOf(seconds[row])) || this.#day;
+      let same = run !== undefined && Object.is(day, run.day);
+      for (let i = 0; same && i < columns.length; i++) same = columns[i][row] === columns[i][row - 1];
+      this.#day = day;
+      if (same && run) run.to++;
+      else {
+        run = { key: columns.map((column) => labels[column[row]]).join(KEY_SEPARATOR), day, from: row, to: row + 1 };
+        runs.push(run);
+      }
+    }
+    return runs;
+  }
+}
+
+function surveyPlan({ plan, updates }: Layout): Plan {
+  const wanted: string[] = [...KEY_ROLES, "symbol", "date", updates?.opening?.[0] ?? ""];
+  const fields = Object.fromEntries(Object.entries(plan.fields).filter(([name]) => wanted.includes(name)));
+  return { book: [], fields, time: plan.time, skim: true };
+}
+
+/** The parts of a table, from its key and time columns alone. */
+export async function survey(table: Table, layout: Layout, clock: Clock, reading: Reading): Promise<Part[]> {
+  const parts = new Map<string, Part>();
+  const splitter = new Splitter();
+  const [flagField = "", openingBits = 0] = layout.updates?.opening ?? [];
+  for await (const batch of table.batches(surveyPlan(layout), reading)) {
+    clock.localise(batch);
+    const { fields, labels, lines } = batch;
+    for (const { key, day, from, to } of splitter.runs(batch)) {
+      if (fields[flagField]?.subarray(from, to).every((flags) => flags & openingBits)) continue;
+      const name = `${key} ${day}`;
+      let part = parts.get(name);
+      if (!part) {
+        const named = [...KEY_ROLES, "symbol"]
+          .filter((role) => fields[role])
+          .map((role) => [role, labels[fields[role][from]]]);
+        part = { key, day, span: [lines[from], 0], rows: 0, labels: Object.fromEntries(named) };
+        if (parts.set(name, part).size > MAX_PARTS) {
+          throw new InputError(`${table.file} has more than ${MAX_PARTS} instruments and days, which is the limit.`);
+        }
+      }
+      part.span[1] = lines[to - 1];
+      part.rows += to - from;
+    }
+  }
+  const found = [...parts.values()];
+  if (found.length === 1 && !layout.updates) found[0].whole = true;
+  return found;
+}
+
+/** A book that is kept by updates needs its earlier days too. */
+export function spanToRead({ span }: Part, { updates }: Layout): Span {
+  return updates ? [1, span[1]] : span;
+}
+
+function belongs(run: Run, part: Part, { updates }: Layout): boolean {
+  return run.key === part.key && (updates !== undefined || Object.is(run.day, part.day));
+}
+
+export function rowsOfPart(batch: Batch, splitter: Splitter, part: Part, layout: Layout): Batch {
+  if (part.whole) return batch;
+  const [first, last] = spanToRead(part, layout);
+  const rows: number[] = [];
+  for (const run of splitter.runs(batch)) {
+    if (!belongs(run, part, layout)) continue;
+    for (let row = run.from; row < run.to; row++)
+      if (batch.lines[row] >= first && batch.lines[row] <= last) rows.push(row);
+  }
+  return rows.length === batch.rows ? batch : pickBatch(batch, rows);
+}
+
+/** Reads the table once and gives each part its rows. Parts that are kept by updates share those of their key. */
+export async function holdParts(
+  table: Table,
+  layout: Layout,
+  clock: Clock,
+  parts: Part[],
+  reading: Reading,
+): Promise<void> {
+  const { plan, updates } = layout;
+  const nameOf = ({ key, day }: Part | Run): string => (updates ? key : `${key} ${day}`);
+  const taken = new Map(parts.map((part): [string, Batch[]] => [nameOf(part), []]));
+  const labels = new Labels();
+  const splitter = new Splitter();
+  for await (const batch of table.batches(plan, reading)) {
+    clock.localise(batch);
+    const rowsByName = new Map<string, number[]>();
+    for (const run of splitter.runs(batch)) {
+      const rows = rowsByName.get(nameOf(run)) ?? [];
+      for (let row = run.from; row < run.to; row++) rows.push(row);
+      rowsByName.set(nameOf(run), rows);
+    }
+    const renumbered = batch.labels.map((text) => labels.indexOf(text));
+    for (const [name, { kind }] of Object.entries(plan.fields)) {
+      if (kind === "label") batch.fields[name] = batch.fields[name].map((label) => renumbered[label]);
+    }
+    for (const [name, rows] of rowsByName) taken.get(name)?.push(pickBatch(batch, rows));
+  }
+  const held = new Map([...taken].map(([name, batches]) => [name, share(batches.splice(0), plan, labels.texts)]));
+  for (const part of parts) part.held = held.get(nameOf(part));
+}
+
+function share(batches: Batch[], plan: Plan, texts: string[]): Batch {
+  const whole = allocateBatch(
+    plan,
+    batches.reduce((rows, batch) => rows + batch.rows, 0),
+    SharedArrayBuffer,
+  );
+  let row = 0;
+  for (const { rows, book, fields, lines } of batches) {
+    whole.book.set(book, row * plan.book.length);
+    whole.lines.set(lines, row);
+    for (const name in whole.fields) whole.fields[name].set(fields[name], row);
+    row += rows;
+  }
+  // Only the labels in use are kept, since each source is copied to a thread with its own.
+  const labels = new Labels();
+  for (const [name, { kind }] of Object.entries(plan.fields)) {
+    if (kind === "label") whole.fields[name].set(whole.fields[name].map((label) => labels.indexOf(texts[label])));
+  }
+  return { ...whole, labels: labels.texts };
+}

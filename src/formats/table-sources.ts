@@ -1,0 +1,100 @@
+import { Clock } from "./clock.js";
+import type { ReadOptions, Source } from "./dataset.js";
+import type { Layout } from "./layouts/layout.js";
+import { recognise } from "./layouts/recognise.js";
+import { sortNaturally } from "./names.js";
+import { holdParts, mayHoldSeveral, type Part, survey } from "./parts.js";
+import { type TableContent, tableOf } from "./read-table.js";
+import { fieldNames, type Heading, type Table } from "./table.js";
+import { dateText } from "./times.js";
+
+/** Memory left for holding the parts of tables, over one data set. */
+export interface Budget {
+  bytes: number;
+}
+
+export function newBudget(): Budget {
+  return { bytes: 2 ** 28 };
+}
+
+function symbolOf({ labels }: Part, { symbols }: Heading): string | undefined {
+  return labels.symbol || symbols?.get(labels.instrument) || labels.instrument || undefined;
+}
+
+/** The symbol, and after it the instrument id and the venue where the symbol stands for several. */
+function instrumentNames(parts: Part[], heading: Heading): (string | undefined)[] {
+  const suffixes = (mark: string, role: string, group: (part: Part) => string): string[] => {
+    const seen = new Map<string, Set<string>>();
+    for (const part of parts)
+      seen.set(group(part), (seen.get(group(part)) ?? new Set<string>()).add(part.labels[role]));
+    return parts.map((part) => (seen.get(group(part))?.size === 1 ? "" : mark + part.labels[role]));
+  };
+  // Some venues number their instruments anew each day, so an id tells apart only those of one day.
+  const ids = suffixes("#", "instrument", (part) => `${symbolOf(part, heading)} ${part.labels.venue} ${part.day}`);
+  const venues = suffixes("@", "venue", (part) => `${symbolOf(part, heading)}`);
+  return parts.map((part, index) => `${symbolOf(part, heading) ?? ""}${ids[index]}${venues[index]}` || undefined);
+}
+
+/** Whether `--instrument` picks a source: by its whole name, its symbol, or its id. */
+export function isInstrument({ instrument, content }: Source, wanted: string): boolean {
+  const id = (content as TableContent).part?.labels.instrument;
+  const names = [instrument, instrument?.replace(/[#@].*/, ""), id];
+  return !instrument || names.some((name) => name?.toLowerCase() === wanted.toLowerCase());
+}
+
+function partSources(whole: Source, parts: Part[], heading: Heading, layout: Layout): Source[] {
+  const names = instrumentNames(parts, heading);
+  const sources = parts.map((part, index): Source => {
+    const date = Number.isNaN(part.day) ? whole.date : dateText(part.day);
+    const instrument = names[index] ?? whole.instrument;
+    const label = [instrument, date, part.labels.dayNumber, part.labels.sequence].filter(Boolean).join(" ");
+    const content: TableContent = { ...(whole.content as TableContent), part };
+    const name = parts.length > 1 ? `${whole.name} [${label}]` : whole.name;
+    return { ...whole, name, date, instrument, rows: layout.updates ? undefined : part.rows, content };
+  });
+  return sortNaturally(sources, ({ name }) => name);
+}
+
+async function withTable<Value>(whole: Source, use: (opened: Opened) => Promise<Value>): Promise<Value | undefined> {
+  const table = await tableOf(whole.content as TableContent);
+  if (!table) return undefined;
+  try {
+    const layout = await recognise(table, whole.options);
+    return await use({ table, layout, clock: new Clock(table, layout.plan, whole.options) });
+  } finally {
+    await table.close?.();
+  }
+}
+
+interface Opened {
+  table: Table;
+  layout: Layout;
+  clock: Clock;
+}
+
+/** Splits the source of a whole table into its sequences. Only a table with dates or instruments is read through. */
+export async function splitTable(whole: Source, budget: Budget): Promise<Source[]> {
+  const { instrument }: ReadOptions = whole.options;
+  const found = await withTable(whole, async ({ table, layout, clock }) => {
+    if (!mayHoldSeveral(layout, clock)) return undefined;
+    const parts = await survey(table, layout, clock, {});
+    return { sources: partSources(whole, parts, table, layout), layout };
+  });
+  if (!found) return [whole];
+  const { sources, layout } = found;
+  const wanted = sources.filter((source) => instrument === undefined || isInstrument(source, instrument));
+  const contents = wanted.map(({ content }) => content as TableContent);
+  const parts = contents.map(({ part }) => part as Part);
+  const bytes =
+    8 * (layout.plan.book.length + fieldNames(layout.plan).length) * parts.reduce((rows, part) => rows + part.rows, 0);
+  if (parts.length > 1 && bytes <= budget.bytes) {
+    budget.bytes -= bytes;
+    await withTable(whole, async ({ table, layout, clock }) => {
+      contents[0].problems = [];
+      await holdParts(table, layout, clock, parts, { problems: contents[0].problems });
+      const { file, container, names, sample } = table;
+      for (const content of contents) content.heading = { file, container, names, sample };
+    });
+  }
+  return sources;
+}
