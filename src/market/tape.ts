@@ -1,5 +1,5 @@
 import type { OrderBook } from "./order-book.js";
-import { allocateMessages, joinRows, LEVEL_WIDTH, type Messages, type Sequence, sliceRows } from "./sequence.js";
+import { allocateMessages, LEVEL_WIDTH, type Messages, type Sequence, sliceRows } from "./sequence.js";
 
 /** A sequence that has messages, and so times. */
 export interface OrderFlow extends Sequence {
@@ -28,7 +28,7 @@ export class Tape {
     readonly capacity: number = 8192,
   ) {
     this.#book = book;
-    this.#columns = this.#allocate(0);
+    this.#columns = allocateFlow(0, levels);
   }
 
   /** Call it after the book has changed. */
@@ -55,17 +55,24 @@ export class Tape {
     return sliceRows(this.#columns, from, this.#start) as OrderFlow;
   }
 
+  /** Moves the rows not yet taken to new columns. */
   #grow(): void {
-    const waiting = sliceRows(this.#columns, this.#start, this.#end);
-    const room = this.#allocate(Math.max(this.capacity, this.rows, 1));
-    this.#columns = this.rows === 0 ? room : (joinRows([waiting, room]) as OrderFlow);
+    const columns = allocateFlow(Math.max(this.capacity, 2 * this.rows, 1), this.levels);
+    if (this.rows > 0) {
+      const waiting = sliceRows(this.#columns, this.#start, this.#end) as OrderFlow;
+      columns.book.set(waiting.book);
+      columns.timeNs.set(waiting.timeNs);
+      for (const name of Object.keys(columns.messages) as (keyof Messages)[]) {
+        columns.messages[name].set(waiting.messages[name]);
+      }
+    }
+    this.#columns = columns;
     this.#start = 0;
     this.#end = this.rows;
   }
+}
 
-  #allocate(rows: number): OrderFlow {
-    const { levels } = this;
-    const book = new Float64Array(rows * levels * LEVEL_WIDTH);
-    return { rows, levels, book, timeNs: new Float64Array(rows), messages: allocateMessages(rows) };
-  }
+function allocateFlow(rows: number, levels: number): OrderFlow {
+  const book = new Float64Array(rows * levels * LEVEL_WIDTH);
+  return { rows, levels, book, timeNs: new Float64Array(rows), messages: allocateMessages(rows) };
 }

@@ -1,0 +1,92 @@
+import { accessSync, constants, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { choose } from "../common/choose.js";
+import { InputError } from "../common/input-error.js";
+import type { OnProgress } from "../common/progress.js";
+import { VERSION } from "../common/version.js";
+import type { DataInput, Dataset, ReadOptions } from "../formats/dataset.js";
+import type { FittedGenerator } from "../generators/fitted.js";
+import { loadModel, MODEL_NAMES, type ModelName } from "../generators/models.js";
+import { checkNumbers } from "./generators/options.js";
+
+export type { FittedGenerator, ModelName };
+
+export interface FitOptions extends ReadOptions {
+  /** Also write the generator to this file. */
+  out?: string;
+  /** Replace `out` if it exists. */
+  force?: boolean;
+  /** The price step, in the data's unit. Inferred by default. */
+  tick?: number;
+  /** Fit on at most this many rows, spread over the data. By default 500,000 at ten levels. */
+  maxRows?: number;
+  /** 0 by default. The three classical fits draw no random numbers. */
+  seed?: number;
+  onProgress?: OnProgress;
+}
+
+/** Fits a generator to real data of one instrument: one data argument, or a list of paths. */
+export async function fit(
+  model: ModelName,
+  real: DataInput | readonly string[],
+  options: FitOptions = {},
+): Promise<FittedGenerator> {
+  const { out, force = false, maxRows, seed = 0, onProgress } = options;
+  const name = choose("model", model, MODEL_NAMES);
+  checkNumbers(seed, options.tick, { maxRows });
+  if (out !== undefined) checkOut(out, force);
+  const { readTraining, requireTick, survey } = await import("./generators/real-data.js");
+  const { FORMAT, FORMAT_VERSION } = await import("../generators/fitted.js");
+  const generator = await loadModel(name);
+  const purpose = generator.makes === "messages" ? name : undefined;
+
+  const dataset = await openAll(real, options);
+  const { stretches, levels, tick: inferred } = await survey(dataset, purpose);
+  const tick = requireTick(options.tick ?? inferred, dataset.name);
+  const { sequences, rows, notes } = await readTraining(stretches, { tick, levels, purpose, maxRows, onProgress });
+  const parameters = await generator.fit(sequences, { seed, onProgress, onNote: (note) => notes.push(note) });
+  const fitted: FittedGenerator = {
+    format: FORMAT,
+    version: FORMAT_VERSION,
+    model: name,
+    lobscore: VERSION,
+    seed,
+    data: { name: dataset.name, rows, sequences: sequences.length, levels, tick },
+    notes: [...dataset.notes, ...notes],
+    parameters,
+  };
+  if (out !== undefined) {
+    const { default: writeFileAtomic } = await import("write-file-atomic");
+    await writeFileAtomic(out, `${JSON.stringify(fitted, null, 2)}\n`);
+  }
+  return fitted;
+}
+
+async function openAll(real: DataInput | readonly string[], options: ReadOptions): Promise<Dataset> {
+  const { openData } = await import("../formats/open.js");
+  const paths = Array.isArray(real) && real.length > 0 && real.every((item) => typeof item === "string");
+  if (!paths) return openData(real as DataInput, options);
+  const datasets = await Promise.all(real.map((path) => openData(path, options)));
+  // A shell's glob names both files of a LOBSTER pair, and each finds the other.
+  const sources = new Map(datasets.flatMap(({ sources }) => sources.map((source) => [source.name, source] as const)));
+  const names = [...new Set(datasets.map(({ name }) => name))];
+  return {
+    name: names.length > 1 ? `${names[0]} and ${names.length - 1} more` : names[0],
+    sources: [...sources.values()],
+    ignored: [],
+    notes: [...new Set(datasets.flatMap(({ notes }) => notes))],
+  };
+}
+
+/** Before any long work. */
+function checkOut(out: string, force: boolean): void {
+  const existing = statSync(out, { throwIfNoEntry: false });
+  if (out === "" || /[\\/]$/.test(out) || (existing && !existing.isFile())) {
+    throw new InputError(`Cannot write the generator to "${out}": name a file.`);
+  }
+  if (existing && !force) throw new InputError(`${out} exists. Add --force to replace it, or choose another name.`);
+  if (!statSync(dirname(out), { throwIfNoEntry: false })) {
+    throw new InputError(`Cannot write the generator to ${out}: there is no folder ${dirname(out)}.`);
+  }
+  accessSync(dirname(out), constants.W_OK);
+}

@@ -1,0 +1,100 @@
+// Where generated rows go on disk: LOB-Bench's three folders, or the pair of one long run.
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { InputError } from "../../common/input-error.js";
+import type { Source } from "../../formats/dataset.js";
+import { type LobsterFiles, writeLobster } from "../../formats/lobster-writer.js";
+import type { Sequence } from "../../market/sequence.js";
+import type { Prompt, PromptPlan } from "./prompts.js";
+
+const FOLDERS = ["data_cond", "data_real", "data_gen"];
+const LAYOUT_FILE = /(message|orderbook)_real_id_.*\.csv(\.gz)?$/;
+
+/** TICKER_DATE_{message,orderbook}_ENDING.csv. LOB-Bench takes the second field for the date, so there always is one. */
+function pairIn(folder: string, { instrument = "DATA", date = "undated" }: Source, ending: string): LobsterFiles {
+  const file = (role: string): string =>
+    join(folder, `${instrument.replace(/[^A-Za-z0-9]/g, "-")}_${date}_${role}_${ending}.csv`);
+  return { messageFile: file("message"), bookFile: file("orderbook") };
+}
+
+function checkFolder(out: string): void {
+  if (out === "" || statSync(out, { throwIfNoEntry: false })?.isDirectory() === false) {
+    throw new InputError(`Cannot write to "${out}": name a folder.`);
+  }
+}
+
+/** Refuses to replace `files` unasked, and the data that is being read in any case. */
+function checkReplacing(files: string[], plan: PromptPlan, force: boolean): void {
+  if (files.length === 0) return;
+  const folders = new Set(files.map((file) => realpathSync(dirname(file))));
+  const input = plan.files.find((file) => existsSync(file) && folders.has(realpathSync(dirname(file))));
+  if (input) throw new InputError(`Writing there could replace ${input}, which is being read. Choose another --out.`);
+  if (!force)
+    throw new InputError(`${files[0]} exists. Add --force to replace the earlier output, or choose another --out.`);
+}
+
+/** Writes one long run as a LOBSTER pair in `out`. */
+export async function writeRun(
+  pieces: AsyncIterable<Sequence>,
+  { out, force, plan, prompt, model }: { out: string; force: boolean; plan: PromptPlan; prompt: Prompt; model: string },
+): Promise<void> {
+  checkFolder(out);
+  const files = pairIn(out, prompt.source, `${prompt.rows.levels}_${model}`);
+  checkReplacing(Object.values(files).filter(existsSync), plan, force);
+  mkdirSync(out, { recursive: true });
+  await writeLobster(pieces, files);
+}
+
+/** LOB-Bench's layout. It is written in a hidden folder and moved into place when whole. */
+export class BenchWriter {
+  readonly #out: string;
+  readonly #draft: string;
+  readonly #folders: string[];
+  readonly #replaced: string[];
+
+  constructor(out: string, plan: PromptPlan, force: boolean) {
+    checkFolder(out);
+    // Generating into the folder that the prompts come from adds data_gen alone.
+    const inPlace = plan.benchFolder && existsSync(out) && realpathSync(out) === realpathSync(plan.benchFolder);
+    this.#out = out;
+    this.#folders = inPlace ? ["data_gen"] : FOLDERS;
+    this.#replaced = this.#folders
+      .map((name) => join(out, name))
+      .filter(existsSync)
+      .flatMap((folder) => readdirSync(folder).flatMap((name) => (LAYOUT_FILE.test(name) ? join(folder, name) : [])));
+    checkReplacing(this.#replaced, plan, force);
+    mkdirSync(out, { recursive: true });
+    this.#draft = mkdtempSync(join(out, ".unfinished-"));
+    for (const name of this.#folders) mkdirSync(join(this.#draft, name));
+  }
+
+  async add({ source, id, rows, real }: Prompt, rollout: number, generated: Sequence): Promise<void> {
+    const write = async (folder: string, ending: string, sequence: Sequence | undefined): Promise<void> => {
+      if (!sequence || !this.#folders.includes(folder)) return;
+      const files = pairIn(join(this.#draft, folder), source, ending);
+      if (existsSync(files.bookFile))
+        throw new InputError(`${source.name} has the date and real_id of another prompt.`);
+      await writeLobster([sequence], files);
+    };
+    if (rollout === 0) {
+      await write("data_cond", `real_id_${id}`, rows);
+      await write("data_real", `real_id_${id}`, real);
+    }
+    await write("data_gen", `real_id_${id}_gen_id_${rollout}`, generated);
+  }
+
+  /** All of an earlier run's files go, or they would be scored as this one's. */
+  publish(): void {
+    for (const file of this.#replaced) rmSync(file);
+    for (const name of this.#folders) {
+      const [from, to] = [join(this.#draft, name), join(this.#out, name)];
+      const files = readdirSync(from);
+      if (existsSync(to)) for (const file of files) renameSync(join(from, file), join(to, file));
+      else if (files.length > 0) renameSync(from, to);
+    }
+  }
+
+  close(): void {
+    rmSync(this.#draft, { recursive: true, force: true });
+  }
+}

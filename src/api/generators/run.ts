@@ -1,0 +1,143 @@
+import { readFileSync, statSync } from "node:fs";
+import { InputError } from "../../common/input-error.js";
+import { checkFitted, type FittedGenerator } from "../../generators/fitted.js";
+import { noRepairs, type Rollout } from "../../generators/generator.js";
+import { loadModel } from "../../generators/models.js";
+import { type Run, rollOut, streamRollout } from "../../generators/roll-out.js";
+import { joinRows, type Sequence } from "../../market/sequence.js";
+import { whole } from "../../report/words.js";
+import { Random } from "../../stats/random.js";
+import type { Generated, GenerateOptions } from "../generate.js";
+import { checkNumbers } from "./options.js";
+import { BenchWriter, writeRun } from "./output.js";
+import { type Prompt, type PromptPlan, planPrompts } from "./prompts.js";
+
+/** Rows × levels that may be held in memory at once: 3.2 GB of books. */
+const MOST_HELD = 1e8;
+const LARGEST_FILE_BYTES = 2 ** 28;
+
+interface Job {
+  run: Run;
+  plan: PromptPlan;
+  options: GenerateOptions;
+  result: Generated;
+}
+
+export async function runGenerator(given: FittedGenerator | string, options: GenerateOptions): Promise<Generated> {
+  const { rows, promptRows, prompts, rollouts, long, seed = 0 } = options;
+  checkNumbers(seed, options.tick, { rows, promptRows, prompts, rollouts });
+  if (long && ((rollouts ?? 1) > 1 || (prompts ?? 1) > 1)) {
+    throw new InputError("--long makes one run, so it takes neither --prompts nor --rollouts. Vary --seed for others.");
+  }
+  const { model, data, parameters } = await (typeof given === "string"
+    ? checkFitted(readJson(given), given)
+    : checkFitted(given, "The first argument"));
+  const generator = await loadModel(model);
+  const plan = await planPrompts(options.prompt, options, generator.makes === "messages" ? model : undefined);
+  checkMemory(plan, options);
+  const tick = options.tick ?? promptTick(plan, data.tick);
+  const repairs = noRepairs();
+  const { notes } = plan;
+  const result: Generated = {
+    model,
+    prompts: 0,
+    sequences: 0,
+    rows: plan.rows,
+    repairs,
+    notes,
+    generated: [],
+    real: [],
+  };
+  const sampler = await generator.open(parameters);
+  try {
+    await (long ? longRun : manyRollouts)({ run: { sampler, tick, rows: plan.rows, repairs }, plan, options, result });
+  } finally {
+    await sampler.close?.();
+  }
+  return result;
+}
+
+/** Undefined for a file that holds no JSON. */
+function readJson(path: string): unknown {
+  const file = statSync(path, { throwIfNoEntry: false });
+  if (!file) throw new InputError(`There is no file ${path}. Make a generator with "lobscore fit".`);
+  try {
+    return file.isDirectory() || file.size > LARGEST_FILE_BYTES ? undefined : JSON.parse(readFileSync(path, "utf8"));
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
+  }
+}
+
+function checkMemory({ rows, count, survey }: PromptPlan, { out, long, rollouts = 1 }: GenerateOptions): void {
+  const held = out === undefined ? rows * count * rollouts : long ? 0 : rows;
+  if (held * survey.levels <= MOST_HELD) return;
+  const advice = out === undefined ? "Write them to a folder with `out`." : "Add --long, which streams them.";
+  throw new InputError(`${whole(held)} rows are too many to hold in memory. ${advice}`);
+}
+
+/** A few prompts may by chance lie on a small multiple of the true tick, so that is no other grid. */
+function promptTick({ survey: { tick: found }, notes }: PromptPlan, fitted: number): number {
+  if (found === undefined || [1, 2, 5].some((multiple) => Math.abs(found / fitted - multiple) < 1e-9)) return fitted;
+  notes.push(`The prompts' tick is ${found} and the generator's was ${fitted}. Its distances in ticks are kept.`);
+  return found;
+}
+
+/** The key on which real and generated sequences pair, as it is read from LOB-Bench's file names. */
+function keyOf({ source, id }: Prompt): string {
+  return source.date ? `${source.date} ${id}` : id;
+}
+
+function rolloutOf(prompt: Prompt, index: number, { options, result }: Job): Rollout {
+  return { prompt: prompt.rows, random: new Random(options.seed ?? 0, result.model, keyOf(prompt), index) };
+}
+
+async function manyRollouts(job: Job): Promise<void> {
+  const { run, plan, options, result } = job;
+  const { out, force = false, rollouts = 1, onProgress } = options;
+  async function* requests(): AsyncGenerator<Rollout & { of: Prompt; index: number }> {
+    for await (const prompt of plan.read()) {
+      for (let index = 0; index < rollouts; index++) yield { ...rolloutOf(prompt, index, job), of: prompt, index };
+    }
+  }
+  const writer = out === undefined ? undefined : new BenchWriter(out, plan, force);
+  try {
+    for await (const [{ of, index }, sequence] of rollOut(run, requests())) {
+      if (index === 0) result.prompts++;
+      if (writer) {
+        await writer.add(of, index, sequence);
+      } else {
+        result.generated.push({ ...sequence, prompt: keyOf(of) });
+        if (index === 0 && of.real) result.real.push({ ...of.real, prompt: keyOf(of) });
+      }
+      result.sequences++;
+      onProgress?.({ stage: "Generating", done: result.sequences, total: plan.count * rollouts });
+    }
+    writer?.publish();
+  } finally {
+    writer?.close();
+  }
+}
+
+async function longRun(job: Job): Promise<void> {
+  const { run, plan, options, result } = job;
+  const { out, force = false, onProgress } = options;
+  async function* pieces(prompt: Prompt): AsyncGenerator<Sequence> {
+    let done = 0;
+    for await (const piece of streamRollout(run, rolloutOf(prompt, 0, job))) {
+      yield piece;
+      done += piece.rows;
+      onProgress?.({ stage: "Generating", done, total: run.rows });
+    }
+  }
+  for await (const prompt of plan.read()) {
+    if (out === undefined) {
+      const held: Sequence[] = [];
+      for await (const piece of pieces(prompt)) held.push(piece);
+      result.generated.push({ ...joinRows(held), prompt: keyOf(prompt) });
+    } else {
+      await writeRun(pieces(prompt), { out, force, plan, prompt, model: result.model });
+    }
+    result.prompts = result.sequences = 1;
+  }
+}

@@ -1,0 +1,15 @@
+import type { Generator } from "./generator.js";
+
+const LOADERS = {
+  zi: () => import("./zi.js"),
+  cst: () => import("./cst.js"),
+  hawkes: () => import("./hawkes.js"),
+};
+
+export type ModelName = keyof typeof LOADERS;
+
+export const MODEL_NAMES = Object.keys(LOADERS) as ModelName[];
+
+export async function loadModel(name: ModelName): Promise<Generator<unknown>> {
+  return (await LOADERS[name]()).generator;
+}
