@@ -19,6 +19,8 @@ export async function compileOnWorkers<Output extends string>(
     filename: new URL("./program-worker.js", import.meta.url).href,
     minThreads: workers,
     maxThreads: workers,
+    // A second run waits at the worker, which then does not idle while this thread hands out the next.
+    concurrentTasksPerWorker: 2,
     workerData: toOnnx(outputs),
   });
   // A worker that is stopped inside the native runtime takes the process with it, so the pool closes only when idle.

@@ -13,9 +13,16 @@ export function dense(parameter: Parameter, name: string, x: Tensor, units: numb
 }
 
 /** [..., T, C] → [..., T, units], over `size` steps, zero-padded to keep the length. */
-export function convolution(parameter: Parameter, name: string, x: Tensor, size: number, units: number): Tensor {
+export function convolution(
+  parameter: Parameter,
+  name: string,
+  x: Tensor,
+  size: number,
+  units: number,
+  start = glorot,
+): Tensor {
   const channels = lengthOf(x, -1);
-  const kernel = parameter(`${name}.weight`, [size, channels, units], glorot(size * channels, size * units));
+  const kernel = parameter(`${name}.weight`, [size, channels, units], start(size * channels, size * units));
   return op.convolve(x, kernel, parameter(`${name}.bias`, [units], zeros));
 }
 

@@ -28,6 +28,11 @@ export function glorot(fanIn: number, fanOut: number): Initialiser {
   return uniform(Math.sqrt(6 / (fanIn + fanOut)));
 }
 
+/** He and others' initialisation, which keeps the scale of activations through a deep stack of rectifiers. */
+export function he(fanIn: number): Initialiser {
+  return uniform(Math.sqrt(6 / fanIn));
+}
+
 export function declareParameters(): Declared {
   const tensors = new Map<string, Tensor>();
   const starts = new Map<string, (random: Random) => Float32Array>();

@@ -4,14 +4,22 @@ import { linear, outerSum } from "./matrix.js";
 import { sumTo } from "./reduce.js";
 import { concat, pad, reshape, shift, slice, transpose } from "./shape.js";
 
-/** y[t] = decay[t] · y[t − 1] + x[t] along the first axis, from zero, in log₂(length) rounds (Hillis and Steele). */
+/**
+ * y[t] = decay[t] · y[t − 1] + x[t] along the first axis, from zero. Each pair of steps is one step of a scan half as
+ * long (Blelloch), so the work is linear in the length and the graph's depth logarithmic.
+ */
 export function linearScan(decay: Tensor, x: Tensor): Tensor {
-  let [product, y] = [decay, x];
-  for (let reach = 1; reach < x.shape[0]; reach *= 2) {
-    y = add(y, mul(product, shift(y, 0, reach)));
-    product = mul(product, shift(product, 0, reach));
-  }
-  return y;
+  const [length] = x.shape;
+  if (length === 1) return x;
+  const evenAndOdd = (z: Tensor): Tensor[] => {
+    const pairs = reshape(pad(z, 0, 0, length % 2), [-1, 2, ...z.shape.slice(1)]);
+    return [slice(pairs, 1, 0, 1), slice(pairs, 1, 1, 2)];
+  };
+  const [[decayEven, decayOdd], [xEven, xOdd]] = [decay, x].map(evenAndOdd);
+  const flat = (z: Tensor): Tensor => reshape(z, z.shape.toSpliced(1, 1));
+  const odd = reshape(linearScan(flat(mul(decayOdd, decayEven)), flat(add(mul(decayOdd, xEven), xOdd))), xOdd.shape);
+  const even = add(mul(decayEven, shift(odd, 0, 1)), xEven);
+  return slice(reshape(concat([even, odd], 1), x.shape.with(0, -1)), 0, 0, length);
 }
 
 /**

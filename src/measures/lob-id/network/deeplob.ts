@@ -1,7 +1,7 @@
 // DeepLOB as in the paper: Zhang, Zohren and Roberts (2019), arXiv 1808.03668. B windows of T rows.
 import { convolution, dense, lstm } from "../../../nn/layers.js";
 import { concat, leakyRelu, mean, mergeLanes, reshape, slidingMax, transpose } from "../../../nn/ops/index.js";
-import { glorot, type Parameter, zeros } from "../../../nn/parameters.js";
+import { he, type Parameter, zeros } from "../../../nn/parameters.js";
 import { BELOW_ALL, type Tensor } from "../../../nn/tensor.js";
 import { CLASSES, COLUMNS, DIMENSIONS, WINDOW_ROWS } from "./dimensions.js";
 
@@ -19,16 +19,15 @@ export type Arrange = (x: Tensor, stage: number, fill: number) => Tensor;
 
 /** Features [B, T, 40] → the Inception module's output [B, 1, T, 96]. */
 export function trunk(parameter: Parameter, features: Tensor, arrange: Arrange = (x) => x): Tensor {
-  const widen = (name: string, x: Tensor): Tensor => leakyRelu(convolution(parameter, name, x, 1, BRANCH_CHANNELS));
+  const widen = (name: string, x: Tensor): Tensor => leakyRelu(convolution(parameter, name, x, 1, BRANCH_CHANNELS, he));
   const alongTime = (name: string, x: Tensor, stage: number, size: number): Tensor =>
-    leakyRelu(convolution(parameter, name, arrange(x, stage, 0), size, x.shape[3]));
+    leakyRelu(convolution(parameter, name, arrange(x, stage, 0), size, x.shape[3], he));
 
   const [batch, rows] = features.shape;
   let x = reshape(transpose(features), [batch, COLUMNS, rows, 1]);
   for (const [i, span] of BLOCK_SPANS.entries()) {
     const [name, channels] = [`block${i + 1}`, x.shape[3]];
-    const start = glorot(span * channels, span * BLOCK_CHANNELS);
-    const kernel = parameter(`${name}.merge.weight`, [span, channels, BLOCK_CHANNELS], start);
+    const kernel = parameter(`${name}.merge.weight`, [span, channels, BLOCK_CHANNELS], he(span * channels));
     x = leakyRelu(mergeLanes(x, kernel, parameter(`${name}.merge.bias`, [BLOCK_CHANNELS], zeros)));
     x = alongTime(`${name}.time1`, x, 2 * i, 4);
     x = alongTime(`${name}.time2`, x, 2 * i + 1, 4); // [B, 20, T, 16], then 10 lanes, then 1

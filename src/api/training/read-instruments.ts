@@ -1,0 +1,90 @@
+import { createHash } from "node:crypto";
+import { resolve } from "node:path";
+import { InputError } from "../../common/input-error.js";
+import type { DataInput, Source } from "../../formats/dataset.js";
+import { openData } from "../../formats/open.js";
+import { readSource } from "../../formats/read.js";
+import { joinRows, type Sequence } from "../../market/sequence.js";
+import { inferTick, toTicks } from "../../market/ticks.js";
+import { NETWORK_LEVELS } from "../../measures/lob-id/network/dimensions.js";
+import type { Instrument } from "../../measures/lob-id/network/examples.js";
+import type { Problem } from "../../result/result.js";
+import type { Settings } from "./settings.js";
+
+export interface RealData {
+  instruments: (Instrument & { tick: number })[];
+  /** Tells these books from any others. */
+  hash: string;
+  problems: Problem[];
+  notes: string[];
+}
+
+/** The books are held in memory, 320 bytes a row. */
+const MOST_ROWS = 10_000_000;
+
+interface Named {
+  name: string;
+  source: Source;
+}
+
+/** Each source once, in order of date. A shell's glob names both files of a pair, and each finds the other. */
+async function listSources(inputs: readonly DataInput[], settings: Settings, notes: string[]): Promise<Named[]> {
+  const paths = inputs.filter((input) => typeof input === "string");
+  const arrays = inputs.filter((input) => typeof input !== "string").flat();
+  const depth = Math.min(settings.depth ?? NETWORK_LEVELS, NETWORK_LEVELS);
+  const found = new Map<unknown, Named>();
+  for (const input of arrays.length > 0 ? [...paths, arrays] : paths) {
+    const dataset = await openData(input, { ...settings, depth });
+    notes.push(...dataset.notes);
+    if (dataset.ignored.length > 0) notes.push(`${dataset.name}: ${dataset.ignored.length} files hold no order books.`);
+    for (const [i, source] of dataset.sources.entries()) {
+      const earlier = dataset.sources[i - 1]?.name === source.name;
+      const key = typeof input === "string" ? `${resolve(source.name)} ${earlier ? i : 0}` : source;
+      found.set(key, { name: source.instrument ?? dataset.name, source });
+    }
+  }
+  return [...found.values()].sort((a, b) => (a.source.date ?? "").localeCompare(b.source.date ?? ""));
+}
+
+/** The books of each instrument. Data that names none counts as one for each argument. */
+export async function readInstruments(inputs: readonly DataInput[], settings: Settings): Promise<RealData> {
+  const { signal, onProgress, threads } = settings;
+  const [problems, notes]: [Problem[], string[]] = [[], []];
+  const sources = await listSources(inputs, settings, notes);
+  const groups: (Instrument & { price: number })[] = [];
+  let rows = 0;
+  for (const [done, { name, source }] of sources.entries()) {
+    const pieces: Sequence[] = [];
+    for await (const { rows: count, levels, book } of readSource(source, { problems, threads })) {
+      signal?.throwIfAborted();
+      onProgress?.({ stage: "Reading", done, total: sources.length });
+      rows += count;
+      if (rows > MOST_ROWS) {
+        throw new InputError("Training takes up to 10 million rows. Give fewer days, or use --from and --until.");
+      }
+      if (levels > 0) pieces.push({ rows: count, levels, book });
+    }
+    if (pieces.length === 0) {
+      notes.push(`${source.name} has no books, and was left out.`);
+      continue;
+    }
+    const sequence = joinRows(pieces);
+    // Two vendors can give one symbol in units a hundred times apart, or more. Each then needs its own tick.
+    const price = Math.abs(sequence.book.find((value, i) => i % 2 === 0 && !Number.isNaN(value)) ?? Number.NaN);
+    const group = groups.find((other) => other.name === name && !(Math.abs(Math.log10(other.price / price)) > 1));
+    if (group) group.sequences.push(sequence);
+    else groups.push({ name, price, sequences: [sequence] });
+  }
+
+  const hash = createHash("sha256");
+  const instruments = groups.map(({ name, sequences }, index) => {
+    const tick = settings.tick ?? inferTick(sequences) ?? 1;
+    // In place, so that the books are never in memory twice.
+    for (const [i, sequence] of sequences.entries()) {
+      sequences[i] = toTicks(sequence, tick);
+      hash.update(`${index} ${sequence.rows} ${sequence.levels}`).update(sequences[i].book);
+    }
+    return { name, sequences, tick };
+  });
+  return { instruments, hash: hash.digest("hex"), problems, notes };
+}

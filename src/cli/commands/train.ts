@@ -1,0 +1,98 @@
+import { existsSync } from "node:fs";
+import { constants } from "node:os";
+import type { Command } from "commander";
+import { type ClassScores, TRAIN_DEFAULTS, type TrainOptions, type TrainResult, train } from "../../api/train.js";
+import { printable, whole } from "../../report/words.js";
+import { count, positiveNumber, wholeNumber } from "../option-values.js";
+import { withProgress } from "../progress-line.js";
+import { addReadOptions } from "../read-options.js";
+
+const STOP_SIGNALS = ["SIGINT", "SIGTERM"] as const;
+/** A shell's exit code for a process that a signal ended is this plus the signal's number. */
+const EXIT_BY_SIGNAL = 128;
+
+const WHY_STOPPED: Record<TrainResult["stopped"], string> = {
+  steps: "the last step",
+  patience: "no longer improving",
+  time: "out of time",
+};
+
+function summary(result: TrainResult): string[] {
+  const { test, windows } = result;
+  const row = (label: string, { accuracy, macroF1 }: ClassScores): string =>
+    `  ${label.padEnd(16)}${[accuracy, macroF1].map((share) => `${(100 * share).toFixed(1)}%`.padStart(10)).join("")}`;
+  return [
+    `Trained ${result.name} (${result.protocol}) on ${whole(windows.training)} windows of:`,
+    ...result.instruments.map(
+      ({ name, rows, levels, tick }) => `  ${name}: ${whole(rows)} rows, depth ${levels}, tick ${tick}`,
+    ),
+    `Stopped at step ${whole(result.steps)} (${WHY_STOPPED[result.stopped]}), and kept step ${whole(result.bestStep)}, ` +
+      `with a validation loss of ${result.validationLoss.toFixed(3)}.`,
+    "",
+    `Mid-price trend on ${whole(test.windows)} windows of the last 20%, which training never saw:`,
+    `${"accuracy".padStart(28)}${"macro-F1".padStart(10)}`,
+    row("network", test),
+    row("majority class", test.majority),
+    "",
+    `Wrote ${result.file}. Give it to compare as --embedding${result.protocol === "robust" ? "" : ", with --protocol published"}.`,
+  ];
+}
+
+function notes(result: TrainResult): string[] {
+  const { problems, resumedFrom, kept, test, runtime } = result;
+  return [
+    ...result.notes,
+    ...problems.map(({ description, count, file }) => `${whole(count)} ${description}, first in ${file}.`),
+    resumedFrom !== null && `Resumed from step ${resumedFrom}.`,
+    kept.length > 0 && `Networks along the way: ${kept.length}, from ${kept[0]} on.`,
+    test.accuracy <= test.majority.accuracy &&
+      "The network is no better than the majority class. Give it more data or steps.",
+    runtime === "wasm" &&
+      "This ran on the portable runtime. With the package onnxruntime-node it is several times faster.",
+  ].filter((note) => note !== false);
+}
+
+async function run(real: string[], options: TrainOptions): Promise<void> {
+  const controller = new AbortController();
+  const stop = (signal: NodeJS.Signals): void => {
+    process.exitCode = EXIT_BY_SIGNAL + constants.signals[signal];
+    controller.abort();
+  };
+  for (const signal of STOP_SIGNALS) process.on(signal, stop);
+  try {
+    const result = await withProgress((onProgress) =>
+      train(real, { ...options, signal: controller.signal, onProgress }),
+    );
+    process.exitCode = 0;
+    for (const note of notes(result)) console.error(printable(note));
+    console.log(summary(result).map(printable).join("\n"));
+  } catch (error) {
+    if (!controller.signal.aborted || error !== controller.signal.reason) throw error;
+    const checkpoint = `${options.out}.checkpoint`;
+    console.error(existsSync(checkpoint) ? `Stopped. The same command resumes from ${checkpoint}.` : "Stopped.");
+  } finally {
+    for (const signal of STOP_SIGNALS) process.off(signal, stop);
+  }
+}
+
+export function register(program: Command): void {
+  const { protocol, steps, patience, batch, learningRate, seed } = TRAIN_DEFAULTS;
+  const command = program
+    .command("train")
+    .description("train an embedding network on your own real data, for compare --embedding")
+    .argument("<real...>", "files, folders or globs of real data")
+    .requiredOption("--out <file>", "the network's file, such as mine.safetensors")
+    .option("--name <name>", "what results call the network (default: the file's name)")
+    .option("--protocol <name>", "what the network sees: robust or published", protocol)
+    .option("--tick <price>", "the tick, in the data's price unit (default: inferred)", positiveNumber)
+    .option("--steps <n>", "the most steps to take", count, steps)
+    .option("--minutes <n>", "stop after this long, with the best network so far", positiveNumber)
+    .option("--patience <n>", "stop after so many validations without a better loss", count, patience)
+    .option("--batch <windows>", "windows in a step; each 8 can use a thread", count, batch)
+    .option("--learning-rate <rate>", "Adam's step size", positiveNumber, learningRate)
+    .option("--seed <n>", "the same seed gives the same network", wholeNumber, seed)
+    .option("--threads <n>", "threads to use (default: all cores)", count)
+    .option("--keep-every <steps>", "also write the network as it stands every so many steps", count)
+    .option("--force", "replace existing files");
+  addReadOptions(command).action(run);
+}
