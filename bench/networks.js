@@ -4,42 +4,55 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { Tinypool } from "tinypool";
 import { TRAIN_DEFAULTS } from "../dist/api/train.js";
 import { simulateMarket } from "../dist/generators/simulated-market.js";
 import { inferTick, toTicks } from "../dist/market/ticks.js";
 import { COLUMNS, WINDOW_ROWS } from "../dist/measures/lob-id/network/dimensions.js";
-import { createEmbedder } from "../dist/measures/lob-id/network/embedder.js";
 import { splitData } from "../dist/measures/lob-id/network/examples.js";
 import { featureWriter } from "../dist/measures/lob-id/network/features.js";
 import { SHARD_WINDOWS, trendTask } from "../dist/measures/lob-id/network/fit.js";
 import { loadNetwork } from "../dist/measures/lob-id/network/network-file.js";
 import { fitNormalisation } from "../dist/measures/lob-id/network/normalisation.js";
+import { prepareRuntime } from "../dist/nn/runtime.js";
 import { train } from "../dist/nn/train.js";
+import { concatenate } from "../dist/stats/arrays.js";
 import { median } from "../dist/stats/describe.js";
 
 const THREADS = 2;
 const LEVELS = 10;
 const WINDOWS = 1024;
+/** Windows in one task of a worker. */
+const PART = 512;
 /** The windows that both sides embed, to compare. */
 const COMPARED = 256;
 
+prepareRuntime();
 const [market] = simulateMarket({ variant: "real", sequences: 1, rows: WINDOWS * WINDOW_ROWS, seed: 1 });
 const sequence = toTicks(market, inferTick([market]));
 const normalisation = fitNormalisation([sequence], LEVELS);
 const network = await loadNetwork({ protocol: "robust" });
 
-/** The rate from the median of several calls, and the embeddings. */
+/** The rate from the median of several rounds, and the embeddings. As in `compare`, each worker has its own embedder. */
 async function embed(stride, windows) {
-  const embedder = await createEmbedder(network, normalisation, LEVELS, THREADS);
-  const requests = [{ sequence, starts: Array.from({ length: windows }, (_, i) => i * stride) }];
-  const values = await embedder.embed(requests);
+  const pool = new Tinypool({
+    filename: new URL("networks-worker.js", import.meta.url).href,
+    minThreads: THREADS,
+    maxThreads: THREADS,
+    workerData: { network, normalisation, levels: LEVELS, sequence },
+  });
+  const parts = Array.from({ length: windows / PART }, (_, part) =>
+    Array.from({ length: PART }, (_, i) => (part * PART + i) * stride),
+  );
+  const round = () => Promise.all(parts.map((starts) => pool.run(starts)));
+  const values = concatenate(await round());
   const times = [];
-  for (let i = 0; i < 11; i++) {
+  for (let i = 0; i < 15; i++) {
     const start = performance.now();
-    await embedder.embed(requests);
+    await round();
     times.push(performance.now() - start);
   }
-  await embedder.release();
+  await pool.destroy();
   return { rate: (1000 * windows) / median(times), values };
 }
 

@@ -1,3 +1,4 @@
+import { InputError } from "../common/input-error.js";
 import type { OnProgress } from "../common/progress.js";
 import { mean } from "../stats/describe.js";
 import { Random } from "../stats/random.js";
@@ -102,7 +103,11 @@ export async function train(options: TrainingOptions): Promise<Trained> {
       }),
     );
     const value = mean(results.map((result) => result[LOSS][0]));
-    if (!Number.isFinite(value)) throw new Error(`Training diverged: the loss is ${value} at step ${step + 1}.`);
+    if (!Number.isFinite(value)) {
+      throw new InputError(
+        `Training diverged at step ${step + 1}. Look for absurd values in the data, or lower the learning rate.`,
+      );
+    }
     const gradient = names.map((name) => [name, average(results.map((result) => result[gradientName(name)]))]);
     const rate = typeof learningRate === "number" ? learningRate : learningRate(step);
     adamStep(state, Object.fromEntries(gradient), rate, options.adam);

@@ -49,6 +49,14 @@ test("a run that is interrupted and resumed on other threads writes the same fil
   assert.deepEqual(readdirSync(join(out, "..")), ["mine.safetensors"]);
 });
 
+test("two arguments that name no instrument are split apart, even under one file name", async () => {
+  const { instruments } = await train([writeBooks(books), writeBooks(books)], { ...QUICK, steps: 1, out: newOut() });
+  assert.deepEqual(
+    instruments.map(({ rows }) => rows),
+    [3000, 3000],
+  );
+});
+
 test("an existing file is replaced only with force", async () => {
   const out = newOut();
   writeFileSync(out, "precious");

@@ -24,6 +24,8 @@ const MOST_ROWS = 10_000_000;
 
 interface Named {
   name: string;
+  /** Equal for the sources of one instrument: its symbol, or the argument where the data names none. */
+  owner: unknown;
   source: Source;
 }
 
@@ -40,7 +42,7 @@ async function listSources(inputs: readonly DataInput[], settings: Settings, not
     for (const [i, source] of dataset.sources.entries()) {
       const earlier = dataset.sources[i - 1]?.name === source.name;
       const key = typeof input === "string" ? `${resolve(source.name)} ${earlier ? i : 0}` : source;
-      found.set(key, { name: source.instrument ?? dataset.name, source });
+      found.set(key, { name: source.instrument ?? dataset.name, owner: source.instrument ?? dataset, source });
     }
   }
   return [...found.values()].sort((a, b) => (a.source.date ?? "").localeCompare(b.source.date ?? ""));
@@ -51,9 +53,9 @@ export async function readInstruments(inputs: readonly DataInput[], settings: Se
   const { signal, onProgress, threads } = settings;
   const [problems, notes]: [Problem[], string[]] = [[], []];
   const sources = await listSources(inputs, settings, notes);
-  const groups: (Instrument & { price: number })[] = [];
+  const groups: (Instrument & { owner: unknown; price: number })[] = [];
   let rows = 0;
-  for (const [done, { name, source }] of sources.entries()) {
+  for (const [done, { name, owner, source }] of sources.entries()) {
     const pieces: Sequence[] = [];
     for await (const { rows: count, levels, book } of readSource(source, { problems, threads })) {
       signal?.throwIfAborted();
@@ -71,9 +73,9 @@ export async function readInstruments(inputs: readonly DataInput[], settings: Se
     const sequence = joinRows(pieces);
     // Two vendors can give one symbol in units a hundred times apart, or more. Each then needs its own tick.
     const price = Math.abs(sequence.book.find((value, i) => i % 2 === 0 && !Number.isNaN(value)) ?? Number.NaN);
-    const group = groups.find((other) => other.name === name && !(Math.abs(Math.log10(other.price / price)) > 1));
+    const group = groups.find((other) => other.owner === owner && !(Math.abs(Math.log10(other.price / price)) > 1));
     if (group) group.sequences.push(sequence);
-    else groups.push({ name, price, sequences: [sequence] });
+    else groups.push({ name, owner, price, sequences: [sequence] });
   }
 
   const hash = createHash("sha256");

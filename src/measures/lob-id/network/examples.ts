@@ -117,7 +117,8 @@ export function splitData(instruments: readonly Instrument[], protocol: Protocol
     throw new InputError(
       `Too little data to train on: ${rows} rows give ${counts[0]} windows for training, ${counts[1]} for validation ` +
         `and ${counts[2]} for the test, and each needs ${FEWEST_WINDOWS}. A window and its label take ${EXAMPLE_ROWS} ` +
-        "consecutive rows, so one sequence needs 3,000. Short blocks that continue one another need --consecutive.",
+        "consecutive rows, so one sequence needs 3,000. " +
+        "Give many short files as their folder, with --consecutive if they continue one another.",
     );
   }
   if (training.labels.every((label) => label === training.labels[0])) {
