@@ -44,7 +44,7 @@ export function renderCsv(result: Result): string {
     rows.map(({ rank, model, remark, cells }) => {
       const { lobId, summary } = models.get(model) ?? {};
       const values = cells.flatMap((cell, i) => numbers(cell, columns[i]));
-      const basis = [lobId?.network, lobId?.windows, summary?.count];
+      const basis = [lobId?.network, result.leaderboard ? null : lobId?.windows, summary?.count];
       return [rank, model, ...ofTree(stock ?? "overall"), ...values, ...basis, remark, result.settings.simulated];
     }),
   );

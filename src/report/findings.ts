@@ -1,5 +1,14 @@
 // What a result says about one model, in the words that the terminal and the page share.
-import type { DataSummary, Estimate, ModelResult, Problem, ScoreResult, Spread } from "../result/result.js";
+import type {
+  DataSummary,
+  Distances,
+  Estimate,
+  ModelResult,
+  Problem,
+  Result,
+  ScoreResult,
+  Spread,
+} from "../result/result.js";
 import { counted, figure, listed, percent, UNKNOWN, whole } from "./words.js";
 
 /** A p-value up to this counts as a difference. */
@@ -33,15 +42,25 @@ export function whyUnranked(model: ModelResult): string | null {
   return `${model.name} copies the real data${share}, so it is not ranked.`;
 }
 
-/** The scores by how far their L1 lies above its floor, furthest first. */
-export function byExcess(model: ModelResult): [string, ScoreResult][] {
-  const excess = ({ l1 }: ScoreResult): number => l1.value - (l1.floor ?? 0);
-  return Object.entries(model.scores).sort(([, a], [, b]) => excess(b) - excess(a));
+/** Whether the distance is more than chance explains. */
+function differs({ value, floor, pValue }: Estimate): boolean {
+  return value > (floor ?? 0) && (pValue ?? 0) <= SIGNIFICANT;
 }
 
-/** Those of them that chance does not explain. */
+/** Those that differ come first; then the largest L1. */
+export function worstFirst<Score extends Distances>(scores: Record<string, Score>): [string, Score][] {
+  return Object.entries(scores).sort(
+    ([, a], [, b]) => Number(differs(b.l1)) - Number(differs(a.l1)) || b.l1.value - a.l1.value,
+  );
+}
+
 export function furthestOff(model: ModelResult): [string, ScoreResult][] {
-  return byExcess(model).filter(([, { l1 }]) => l1.value > (l1.floor ?? 0) && (l1.pValue ?? 0) <= SIGNIFICANT);
+  return worstFirst(model.scores).filter(([, { l1 }]) => differs(l1));
+}
+
+/** "13 rows with an empty ask side", or "1 row with an empty ask side". */
+export function problemPhrase({ count, description }: Problem): string {
+  return `${whole(count)} ${count === 1 ? description.replace(/^rows\b/, "row") : description}`;
 }
 
 export function place({ file, line }: Problem): string | null {
@@ -68,8 +87,10 @@ function withFloor({ value, floor }: Estimate): string {
 }
 
 function conditionalLine({ conditional }: ModelResult): string | null {
-  const [worst] = Object.entries(conditional).sort(([, a], [, b]) => b.l1.value - a.l1.value);
-  return worst ? `furthest off is ${worst[0]}, L1 ${withFloor(worst[1].l1)}` : null;
+  const [worst] = worstFirst(conditional);
+  if (!worst) return null;
+  const [name, { l1 }] = worst;
+  return differs(l1) ? `furthest off is ${name}, L1 ${withFloor(l1)}` : "none differs by more than chance";
 }
 
 export function driftLine({ drift }: ModelResult): string | null {
@@ -81,14 +102,15 @@ export function driftLine({ drift }: ModelResult): string | null {
 }
 
 function impactLine({ impact }: ModelResult): string | null {
-  return impact && `price response is off by ΔR ${withFloor(impact.distance)}`;
+  if (impact === null) return null;
+  return `ΔR ${withFloor(impact.distance)}${differs(impact.distance) ? "" : ", within chance"}`;
 }
 
 function factsLine({ facts }: ModelResult): string | null {
   if (facts === null) return null;
   if (facts.compared === 0) return "too little data for a verdict on both sides";
   const { passed, realPassed, agreed, compared, tests } = facts;
-  return `shows ${passed} of ${tests.length} (real: ${realPassed}); same verdict on ${agreed} of ${compared}`;
+  return `shows ${passed} of ${tests.length} (real: ${realPassed}); agrees with real on ${agreed} of ${compared}`;
 }
 
 function discriminatorLine({ discriminator }: ModelResult): string | null {
@@ -101,7 +123,7 @@ function trendLine({ trend }: ModelResult): string | null {
   if (!trend?.horizons.length) return null;
   const average = (side: "real" | "mixed"): string =>
     figure(trend.horizons.reduce((total, horizon) => total + horizon[side].mean, 0) / trend.horizons.length);
-  return `mean F1 ${average("real")} trained on real, ${average("mixed")} with this data added`;
+  return `mean F1 ${average("real")} from real data, ${average("mixed")} with this added`;
 }
 
 const LINES = {
@@ -113,10 +135,14 @@ const LINES = {
   Trend: trendLine,
 };
 
+/** These are no distances, so a tree does not average them over its stock-days. */
+const OF_ONE_DAY = [factsLine, discriminatorLine, trendLine];
+
 /** A label and a phrase for each further measure that the model has. */
-export function measureLines(model: ModelResult): [string, string][] {
+export function measureLines(model: ModelResult, { leaderboard }: Result): [string, string][] {
   return Object.entries(LINES).flatMap(([label, describe]): [string, string][] => {
     const line = describe(model);
-    return line === null ? [] : [[label, line]];
+    const day = leaderboard && OF_ONE_DAY.includes(describe) ? ` (${leaderboard.figuresFrom} only)` : "";
+    return line === null ? [] : [[label, line + day]];
   });
 }

@@ -50,7 +50,10 @@ export class Terminal {
     for (const [i, line] of lines.entries()) this.add((i === 0 ? lead : " ".repeat(lead.length)) + line, style);
   }
 
-  /** The first column stands left and the others right. A first cell too long for the width gets a line of its own. */
+  /**
+   * Columns stand right, but for the first and those without a heading. A first cell too long for the width gets a
+   * line of its own.
+   */
   table(header: string[], body: string[][]): void {
     const rows = [header, ...body].map((row) => row.map(printable));
     const widths = header.map((_, column) => Math.max(...rows.map((row) => columns(row[column]))));
@@ -60,7 +63,12 @@ export class Terminal {
       const style = i === 0 ? "dim" : undefined;
       const fits = columns(name) <= first;
       if (!fits) this.add(GAP + name, style);
-      const rest = cells.map((cell, column) => GAP + padding(cell, widths[column + 1]) + cell).join("");
+      const rest = cells
+        .map((cell, column) => {
+          const space = padding(cell, widths[column + 1]);
+          return GAP + (header[column + 1] ? space + cell : cell + space);
+        })
+        .join("");
       this.add(GAP + (fits ? name + padding(name, first) : padding("", first)) + rest, style);
     }
   }

@@ -1,5 +1,16 @@
-import type { DataSummary, LeaderboardRow, ModelResult, Result } from "../result/result.js";
-import { fileRemarks, furthestOff, measureLines, place, plusMinus, size, timesFloor, unranked } from "./findings.js";
+import type { DataSummary, Leaderboard, LeaderboardRow, ModelResult, Result } from "../result/result.js";
+import {
+  fileRemarks,
+  furthestOff,
+  measureLines,
+  place,
+  plusMinus,
+  problemPhrase,
+  size,
+  timesFloor,
+  unranked,
+} from "./findings.js";
+import { ALL_STOCKS } from "./leaderboard.js";
 import { Terminal, type TextOptions } from "./terminal.js";
 import {
   allNotes,
@@ -22,8 +33,12 @@ function validity(out: Terminal, label: string, data: DataSummary): void {
   out.paragraph(`${label}: ${size(data)}${data.problems.length === 0 ? ", valid" : ""}`);
   for (const problem of data.problems) {
     const first = place(problem);
-    const text = `${whole(problem.count)} ${problem.description}${first ? `, first at ${first}` : ""}`;
-    out.paragraph(text, problem.fault ? { lead: "    ! ", style: "yellow" } : { lead: "    - " });
+    if (!problem.fault) out.paragraph(problemPhrase(problem), { lead: "    - " });
+    else
+      out.paragraph(`${problemPhrase(problem)}${first ? `, first at ${first}` : ""}`, {
+        lead: "    ! ",
+        style: "yellow",
+      });
   }
   for (const remark of fileRemarks(data)) out.paragraph(remark, { lead: "    - " });
 }
@@ -54,37 +69,33 @@ function ranking(out: Terminal, result: Result): void {
   for (const line of [FLOOR, ...basis(result)]) out.paragraph(line, { style: "dim" });
 }
 
-function stockDays(out: Terminal, title: string, rows: LeaderboardRow[]): void {
+function stockDays(out: Terminal, groups: Leaderboard["stocks"]): void {
+  const line = ({ rank, model, stockDays, mind, l1 }: LeaderboardRow): string[] => {
+    return [`  ${rankAndName(rank, model)}`, whole(stockDays), plusMinus(mind), plusMinus(l1)];
+  };
   out.table(
-    [title, "days", "MIND", "mean L1"],
-    rows.map((row) => [rankAndName(row.rank, row.model), whole(row.stockDays), plusMinus(row.mind), plusMinus(row.l1)]),
+    ["", "days", "MIND", "mean L1"],
+    groups.flatMap(({ stock, rows }) => [[stock, "", "", ""], ...rows.map(line)]),
   );
 }
 
-function details(out: Terminal, model: ModelResult, most: number): void {
-  const lines = measureLines(model);
+function details(out: Terminal, result: Result, model: ModelResult): void {
+  const lines = measureLines(model, result);
   const scored = Object.keys(model.scores).length;
   if (scored === 0 && lines.length === 0) return;
   out.heading(model.name);
+  const labelled = (label: string, text: string): void => out.paragraph(text, { lead: `  ${label.padEnd(16)}` });
   const off = furthestOff(model);
   if (off.length > 0) {
-    out.table(
-      [`Furthest off (${off.length} of ${scored} differ)`, "L1", "floor", "mean", "real mean", ""],
-      off
-        .slice(0, most)
-        .map(([name, { l1, generated, real, unit }]) => [
-          name,
-          figure(l1.value),
-          figure(l1.floor),
-          figure(generated.mean),
-          figure(real.mean),
-          unit,
-        ]),
-    );
+    labelled("Scores", `${off.length} of ${scored} ${off.length === 1 ? "differs" : "differ"} from the real data`);
+    const rows = off.slice(0, result.models.length === 1 ? 5 : 3).map(([name, { l1, generated, real, unit }]) => {
+      return [`  ${name}`, ...[l1.value, l1.floor, generated.mean, real.mean].map(figure), unit];
+    });
+    out.table(["  furthest off", "L1", "floor", "mean", "real", ""], rows);
   } else if (scored > 0) {
-    out.paragraph(`No score of ${scored} differs by more than chance.`);
+    labelled("Scores", `none of ${scored} differs by more than chance`);
   }
-  for (const [label, line] of lines) out.paragraph(line, { lead: `  ${label.padEnd(16)}` });
+  for (const [label, line] of lines) labelled(label, line);
 }
 
 function bullets(out: Terminal, title: string, items: string[]): void {
@@ -105,15 +116,14 @@ export function renderText(result: Result, options: TextOptions = {}): string {
   if (result.leaderboard) {
     const { overall, stocks } = result.leaderboard;
     out.heading("Mean ± deviation over stock-days");
-    if (stocks.length > 1) stockDays(out, "All stocks", overall);
-    for (const { stock, rows } of stocks) stockDays(out, stock, rows);
+    stockDays(out, [...(stocks.length > 1 ? [{ stock: ALL_STOCKS, rows: overall }] : []), ...stocks]);
   }
   const verdict = [headline(result) ?? [], caveats(result)].flat();
   if (verdict.length > 0) out.heading("Verdict");
   for (const line of verdict) out.paragraph(line);
 
   const models = inRankOrder(result);
-  for (const model of models.slice(0, MODELS_IN_DETAIL)) details(out, model, models.length === 1 ? 5 : 3);
+  for (const model of models.slice(0, MODELS_IN_DETAIL)) details(out, result, model);
   if (models.length > MODELS_IN_DETAIL) {
     out.heading(
       `--html and --json have the details of ${counted(models.length - MODELS_IN_DETAIL, "more model")}.`,

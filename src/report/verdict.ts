@@ -61,12 +61,15 @@ export function caveats({ ranking, models }: Result): string[] {
 }
 
 /** What the two ranking measures were computed with. */
-export function basis({ models }: Result): string[] {
+export function basis({ models, leaderboard }: Result): string[] {
   const lobId = models.find((model) => model.lobId)?.lobId;
   const summary = models.find((model) => model.summary)?.summary;
+  const day = leaderboard ? ` on ${leaderboard.figuresFrom}` : "";
   return [
     ...(lobId
-      ? [`MIND: network ${lobId.network}, n = ${whole(lobId.windows)} windows of ${counted(lobId.levels, "level")}.`]
+      ? [
+          `MIND: network ${lobId.network}, n = ${whole(lobId.windows)} windows of ${counted(lobId.levels, "level")}${day}.`,
+        ]
       : []),
     ...(summary ? [`Mean L1: over ${counted(summary.count, "score")}; 0 is identical, 1 is no overlap.`] : []),
   ];
@@ -79,7 +82,7 @@ function shared(models: ModelResult[], say: (model: ModelResult) => string[]): s
     for (const words of say(model)) speakers.set(words, [...(speakers.get(words) ?? []), model.name]);
   }
   return [...speakers].map(([words, names]) =>
-    names.length < models.length ? `For ${listed(names, 4)}: ${words}` : words,
+    names.length < models.length ? `(${listed(names, 4)}) ${words}` : words,
   );
 }
 
@@ -88,7 +91,7 @@ export function skippedByReason({ models }: Result, most?: number): string[] {
   return shared(models, ({ skipped }) =>
     [...new Set(skipped.map(({ why }) => why))].map((reason) => {
       const names = skipped.filter(({ why }) => why === reason).map(({ what }) => what);
-      return `${listed(names, most)} – ${sentence(reason)}`;
+      return `${listed(names, most)}: ${sentence(reason)}`;
     }),
   );
 }
@@ -98,7 +101,7 @@ export function allNotes({ models, notes }: Result): string[] {
   const warnings = shared(models, ({ optimistic }) =>
     optimistic === null || notes.some((note) => note.includes(optimistic))
       ? []
-      : [`p-values and intervals are optimistic: ${sentence(optimistic)}`],
+      : [`P-values and intervals are optimistic: ${sentence(optimistic)}`],
   );
   return [...warnings, ...notes];
 }

@@ -59,13 +59,16 @@ export function spiderPanel(title: string, { spokes, floor, series }: Web): Pane
           Plot.line(closed(shape(values)), { stroke: look.colour, strokeWidth: 1.5 }),
           Plot.dot(shape(values), { fill: look.colour, symbol: look.symbol, r: 2.4 }),
         ]),
-        Plot.text(rings, {
-          x: 0,
-          y: (value) => scale.apply(value),
-          text: tickLabel,
-          fontSize: 10,
-          fill: colour("ink"),
-        }),
+        // Each number stands on a patch of paper, clear of the lines under it.
+        [{ stroke: colour("paper"), strokeWidth: 3 }, { fill: colour("muted") }].map((paint) =>
+          Plot.text(rings, {
+            x: 0,
+            y: (value) => at(scale.apply(value), 0)[1],
+            text: tickLabel,
+            fontSize: 10,
+            ...paint,
+          }),
+        ),
         labels(true),
         labels(false),
       ],

@@ -55,7 +55,8 @@ tbody th { font-weight: 500 }
 td:has(> mark) { background: var(--tint) }
 td p { margin: 0 0 4px }
 mark { background: none; color: var(--warn); font-weight: 600 }
-.rank { display: inline-block; min-width: 26px; color: var(--muted) }
+.rank { float: left; margin-left: -26px; color: var(--muted) }
+tr > th:has(.rank) { padding-left: 26px }
 details { margin: 12px 0 }
 summary { width: fit-content; color: var(--muted); cursor: pointer }
 

@@ -67,7 +67,7 @@ export function badge({ label, look }: Player): Markup {
   return html`${swatches.point(look)}${label}`;
 }
 
-/** In a tree, histograms, curves, facts and maps come from one stock-day, and must say so. */
+/** In a tree, all but the distances comes from one stock-day, and must say so. */
 export function oneStockDay({ result, context }: Cast): { notice: Content; context: string | null } {
   const from = result.leaderboard?.figuresFrom;
   if (from === undefined) return { notice: null, context };

@@ -17,7 +17,7 @@ interface Track {
   leavesFloorAt: number | null | undefined;
 }
 
-function driftPanel(title: string, height: number, tracks: Track[]): Panel[] {
+function driftPanel(title: string, height: number, tracks: Track[], top?: number): Panel[] {
   const drawn = tracks.map(({ look, runs, leavesFloorAt }) => {
     const points = runs.map(({ from, to, estimate }) => ({
       ...estimate,
@@ -44,7 +44,15 @@ function driftPanel(title: string, height: number, tracks: Track[]): Panel[] {
   ];
   const steps = Math.max(...tracks.map(({ runs }) => runs.at(-1)?.to ?? 0));
   return [
-    { title, height, plot: { x: { domain: [0, steps], label: "generation step" }, y: { zero: true, ...GRID }, marks } },
+    {
+      title,
+      height,
+      plot: {
+        x: { domain: [0, steps], label: "generation step" },
+        y: { zero: true, domain: top ? [0, top] : undefined, ...GRID },
+        marks,
+      },
+    },
   ];
 }
 
@@ -68,10 +76,14 @@ export function driftSection(cast: Cast): Section | null {
       leavesFloorAt: model.drift?.byScore[name],
     }));
   const names = [...new Set(players.flatMap(({ part }) => [...part.keys()]))];
+  const estimates = players.flatMap(({ part }) => [...part.values()].flat().map(({ l1 }) => l1));
+  // One scale for all scores, or the noise of a good one would look like drift.
+  const top = estimates.reduce((most, { value, high, floor }) => Math.max(most, value, high ?? 0, floor ?? 0), 0);
+  const leaves = players.some(({ model }) => typeof model.drift?.leavesFloorAt === "number");
   const legend = [
     ...keys(players),
     { label: "floor", swatch: swatches.dashed },
-    { label: "leaves the floor", swatch: swatches.ring },
+    ...(leaves ? [{ label: "leaves the floor", swatch: swatches.ring }] : []),
   ];
   const shared = { context: cast.context, legend };
   return {
@@ -82,7 +94,7 @@ export function driftSection(cast: Cast): Section | null {
         ...shared,
         title: "Drift by horizon",
         reading:
-          "The distance from all real data at each stage of a rollout, with its 99% band. A rising line is error that builds up.",
+          "The distance from all real data at each stage of a rollout, with a 99% band where there are enough rollouts. A rising line is error that builds up.",
         across: 2,
         panels: [...driftPanel("Mean L1", 210, overall("l1")), ...driftPanel("MIND", 210, overall("mind"))],
       }),
@@ -92,7 +104,7 @@ export function driftSection(cast: Cast): Section | null {
         reading:
           "L1 at each stage of a rollout. The lines that rise first show which part of the book goes wrong first.",
         across: 4,
-        panels: names.flatMap((name) => driftPanel(name, 135, ofScore(name))),
+        panels: names.flatMap((name) => driftPanel(name, 135, ofScore(name), top)),
       }),
     ],
   };

@@ -1,7 +1,7 @@
 // Real against generated, one model at a time: each pair has its own bins and its own groups.
 import * as Plot from "@observablehq/plot";
 import type { ConditionalResult, Estimate, Histogram, ModelResult } from "../../result/result.js";
-import { byExcess } from "../findings.js";
+import { worstFirst } from "../findings.js";
 import { disclosure, leftOut, table, tabs } from "../page/blocks.js";
 import { drawFigure, type Key, swatches } from "../page/figure.js";
 import type { Content } from "../page/markup.js";
@@ -12,7 +12,8 @@ import { figure, percent, UNKNOWN, whole } from "../words.js";
 import { badge, type Cast, having, oneStockDay, type Player } from "./cast.js";
 import { estimateCell } from "./ranking.js";
 
-const REAL_OPACITY = 0.35;
+const REAL_OPACITY = 0.42;
+const FEW_BARS = 5;
 const MOST_CONDITIONALS = 12;
 const MOST_CUSTOM_DISTANCES = 10;
 
@@ -25,9 +26,11 @@ function outline(edges: number[], shares: number[]): [number, number][] {
 }
 
 function overlay({ edges, real, generated }: Histogram, { look }: Player, unit: string): Plot.PlotOptions {
+  // A few bars get a tick each, so that none falls between whole values.
+  const centres = real.map((_, bar) => (edges[bar] + edges[bar + 1]) / 2);
   return {
-    marginBottom: unit ? 32 : 20,
-    x: { label: unit ? fitted(unit, 150) : null },
+    marginBottom: 32,
+    x: { label: fitted(unit, 170) || null, ...(centres.length <= FEW_BARS && { ticks: centres }) },
     y: {
       domain: [0, Math.max(...real, ...generated, 0.001)],
       ticks: 3,
@@ -57,7 +60,7 @@ function l1Note({ value, floor }: Estimate): string {
 }
 
 function numbers(model: ModelResult): Content {
-  const scores = byExcess(model);
+  const scores = worstFirst(model.scores);
   const custom = [...new Set(scores.flatMap(([, score]) => Object.keys(score.custom ?? {})))].slice(
     0,
     MOST_CUSTOM_DISTANCES,
@@ -109,29 +112,37 @@ export function histogramSection(cast: Cast): Section | null {
       context: oneStockDay(cast).context,
       legend: legend(player),
       across: 4,
-      panels: byExcess(player.model).map(([name, { l1, histogram, unit }]) => {
-        return { title: name, note: l1Note(l1), height: 130, plot: overlay(histogram, player, unit || " ") };
+      panels: worstFirst(player.model.scores).map(([name, { l1, histogram, unit }]) => {
+        return { title: name, note: l1Note(l1), height: 130, plot: overlay(histogram, player, unit) };
       }),
     }),
     numbers(player.model),
   ]);
 }
 
+function groupTitle(condition: string, from: number, to: number): string {
+  if (condition === "time") return `${from}:00 to ${to + 1}:00`;
+  const [least, most] = [from, to].map((value) => tickLabel(Number(value.toPrecision(3))));
+  return `${condition} ${least === most ? least : `${least} to ${most}`}`;
+}
+
 function facets(cast: Cast, player: Player, name: string, { l1, groups, coverage }: ConditionalResult): Content {
-  const [score, condition = "condition"] = name.split(" | ");
-  const short = (value: number): string => tickLabel(Number(value.toPrecision(3)));
-  const covered = coverage < 0.995 ? `, over the ${percent(coverage)} of values in groups that both sides visit` : "";
+  const [named, condition = "condition"] = name.split(" | ");
+  // LOB-Bench's name for this pair is short of the truth.
+  const score = name === "ask_volume | spread" ? "ask_volume_touch" : named;
+  const unit = player.model.scores[score]?.unit;
+  const covered = coverage < 0.995 ? ` The ranges that both sides visit hold ${percent(coverage)} of the values.` : "";
   return drawFigure({
     title: `${name}: ${l1Note(l1)}`,
-    reading: `The distribution of ${score} within each range of ${condition}${covered}. The outline should follow the grey shape in every one.`,
+    reading: `In every range of ${condition}, the outline should follow the grey shape.${covered}`,
     context: oneStockDay(cast).context,
     legend: legend(player),
     across: 5,
     panels: groups.map(({ from, to, weight, l1, histogram }) => ({
-      title: `${condition} ${from === to ? short(from) : `${short(from)} to ${short(to)}`}`,
+      title: groupTitle(condition, from, to),
       note: `L1 ${figure(l1)}, ${percent(weight)} of values`,
       height: 100,
-      plot: overlay(histogram, player, score),
+      plot: overlay(histogram, player, unit ? `${score}, ${unit}` : score),
     })),
   });
 }

@@ -68,12 +68,12 @@ export function discriminatorSection(cast: Cast): Section | null {
   const chart = drawFigure({
     title: "How well a trained network tells generated from real",
     reading: "ROC AUC on held-out data: at 0.5 the network only guesses, and at 1 it is never fooled.",
-    context: cast.context,
+    context: oneStockDay(cast).context,
     legend: [INTERVAL_KEY, { label: "chance", swatch: swatches.tick }],
     across: 3,
     panels,
   });
-  return chart ? { title: "Discriminator", body: chart } : null;
+  return chart ? { title: "Discriminator", body: [oneStockDay(cast).notice, chart] } : null;
 }
 
 function f1({ horizons }: Trend, trainedOn: "real" | "mixed"): Point[] {
@@ -88,7 +88,7 @@ export function trendSection(cast: Cast): Section | null {
     title: "Does the generated data help to predict real prices?",
     reading:
       "Macro-F1 on held-out real data, ± its deviation over seeds. Where the coloured line lies under the grey one, the generated data hurts.",
-    context: cast.context,
+    context: oneStockDay(cast).context,
     legend: [
       { label: "trained on real", swatch: swatches.series(REAL) },
       ...keys(players).map((key) => ({ ...key, label: `real + ${key.label}` })),
@@ -115,5 +115,5 @@ export function trendSection(cast: Cast): Section | null {
       },
     })),
   });
-  return chart ? { title: "Trend", body: chart } : null;
+  return chart ? { title: "Trend", body: [oneStockDay(cast).notice, chart] } : null;
 }

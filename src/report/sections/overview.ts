@@ -1,11 +1,11 @@
 // The sections in words: verdict, validity and notes.
 import type { DataSummary, ModelResult, Result } from "../../result/result.js";
-import { fileRemarks, furthestOff, measureLines, place, size } from "../findings.js";
+import { fileRemarks, furthestOff, measureLines, place, problemPhrase, size } from "../findings.js";
 import { aside, list, stacked, table } from "../page/blocks.js";
 import { type Content, html, type Markup } from "../page/markup.js";
 import type { Section } from "../page/page.js";
 import { allNotes, caveats, FLOOR, headline, skippedByReason } from "../verdict.js";
-import { counted, listed, whole } from "../words.js";
+import { counted, listed } from "../words.js";
 import { badge, type Cast, label, type Player } from "./cast.js";
 
 const MOST_SENTENCES = 8;
@@ -20,8 +20,8 @@ function scoresSentence(model: ModelResult): string | null {
   return `${share}${off.length > 3 ? ", most of all" : ":"} ${listed(off.slice(0, 3))}.`;
 }
 
-function card(player: Player): Markup {
-  const lines = measureLines(player.model).map(([name, line]) => html`<dt>${name}</dt><dd>${line}</dd>`);
+function card(player: Player, result: Result): Markup {
+  const lines = measureLines(player.model, result).map(([name, line]) => html`<dt>${name}</dt><dd>${line}</dd>`);
   const scores = scoresSentence(player.model);
   return html`<article><h3>${badge(player)}</h3>${scores && html`<p>${scores}</p>`}<dl>${lines}</dl></article>`;
 }
@@ -43,19 +43,19 @@ export function verdictSection({ result, players }: Cast): Section {
       : []),
   ];
   const partial = `The figures draw ${players.length} of the ${result.models.length} models. To draw others, name them: lobscore report RESULT.json --html FILE --models NAME,NAME`;
-  const told = players.filter(({ model }) => scoresSentence(model) || measureLines(model).length > 0);
+  const told = players.filter(({ model }) => scoresSentence(model) || measureLines(model, result).length > 0);
   return {
     title: "Verdict",
     body: html`<p class="lead">${headline(result) ?? "No model could be ranked."}</p>
       <p>${[FLOOR, ...warnings].map((warning) => [warning, " "])}</p>
-      <div class="cards">${told.map(card)}</div>
+      <div class="cards">${told.map((player) => card(player, result))}</div>
       ${players.length < result.models.length && aside(partial)}`,
   };
 }
 
 function findings(data: DataSummary): Content {
   const problems = data.problems.slice(0, MOST_PROBLEMS).map((problem) => {
-    const text = `${whole(problem.count)} ${problem.description}`;
+    const text = problemPhrase(problem);
     const first = place(problem);
     return html`<p>${stacked(problem.fault ? html`<span class="warn">Fault:</span> ${text}` : text, first && `first at ${first}`)}</p>`;
   });

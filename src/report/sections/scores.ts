@@ -1,6 +1,6 @@
 // The models side by side on each score: bars, their summaries, and the spider chart.
 import type { Distances, ModelResult, Summary } from "../../result/result.js";
-import { byExcess } from "../findings.js";
+import { worstFirst } from "../findings.js";
 import { BAR_KEYS, barPanel } from "../page/bars.js";
 import { disclosure, leftOut, stacked, table } from "../page/blocks.js";
 import { drawFigure, swatches } from "../page/figure.js";
@@ -51,7 +51,7 @@ function barFigure(
 
 function bars(cast: Cast, players: Scored[], names: string[]): Content {
   const reading =
-    "A shorter bar is closer to the real data. Where an interval lies beyond the floor, the model gets that score wrong.";
+    "A shorter bar is closer to the real data. The part of a bar up to its floor is what chance alone gives.";
   return barFigure(cast, players, "Distance by score", reading, (distance, title) =>
     barPanel(
       title,
@@ -111,7 +111,7 @@ function spider(cast: Cast, players: Scored[], names: string[]): Content {
 function worstOfAll({ result, players }: Cast): Content {
   if (players.length === result.models.length) return null;
   const rows = inRankOrder(result).map((model) => {
-    const worst = byExcess(model).map(([name, { l1 }]) =>
+    const worst = worstFirst(model.scores).map(([name, { l1 }]) =>
       stacked(name, `L1 ${figure(l1.value)}, floor ${figure(l1.floor)}`),
     );
     return [label(model), ...[0, 1, 2].map((i) => worst[i] ?? UNKNOWN)];
