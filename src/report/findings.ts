@@ -47,10 +47,11 @@ function differs({ value, floor, pValue }: Estimate): boolean {
   return value > (floor ?? 0) && (pValue ?? 0) <= SIGNIFICANT;
 }
 
-/** Those that differ come first; then the largest L1. */
+/** Those that differ come first; then by how far L1 lies above its floor. */
 export function worstFirst<Score extends Distances>(scores: Record<string, Score>): [string, Score][] {
+  const excess = ({ l1 }: Score): number => l1.value - (l1.floor ?? 0);
   return Object.entries(scores).sort(
-    ([, a], [, b]) => Number(differs(b.l1)) - Number(differs(a.l1)) || b.l1.value - a.l1.value,
+    ([, a], [, b]) => Number(differs(b.l1)) - Number(differs(a.l1)) || excess(b) - excess(a),
   );
 }
 
@@ -66,6 +67,10 @@ export function problemPhrase({ count, description }: Problem): string {
 export function place({ file, line }: Problem): string | null {
   if (file === null) return line === null ? null : `row ${line}`;
   return line === null ? file : `${file}:${line}`;
+}
+
+export function realLabel({ real }: Result): string {
+  return real.name === "real" ? real.name : `${real.name} (real)`;
 }
 
 export function size({ rows, sequences, levels }: DataSummary): string {
@@ -98,17 +103,17 @@ export function driftLine({ drift }: ModelResult): string | null {
   if (drift.leavesFloorAt === 0) return "above the floor from the first step";
   if (drift.leavesFloorAt !== null) return `leaves the floor at step ${whole(drift.leavesFloorAt)}`;
   if (!drift.tested) return "too few rollouts to test";
-  return `stays at the floor through ${counted(drift.runs.at(-1)?.to ?? 0, "step")}`;
+  return `not clearly above the floor in ${counted(drift.runs.at(-1)?.to ?? 0, "step")}`;
 }
 
 function impactLine({ impact }: ModelResult): string | null {
   if (impact === null) return null;
-  return `ΔR ${withFloor(impact.distance)}${differs(impact.distance) ? "" : ", within chance"}`;
+  return `price response ΔR ${withFloor(impact.distance)}${differs(impact.distance) ? "" : ", within chance"}`;
 }
 
 function factsLine({ facts }: ModelResult): string | null {
   if (facts === null) return null;
-  if (facts.compared === 0) return "too little data for a verdict on both sides";
+  if (facts.compared === 0) return "too little data to compare";
   const { passed, realPassed, agreed, compared, tests } = facts;
   return `shows ${passed} of ${tests.length} (real: ${realPassed}); agrees with real on ${agreed} of ${compared}`;
 }

@@ -10,7 +10,7 @@ import { notesSection, validitySection, verdictSection } from "./sections/overvi
 import { leaderboardSection } from "./sections/ranking.js";
 import { scoreSection } from "./sections/scores.js";
 import { SIMULATED } from "./verdict.js";
-import { counted, listed, shortened } from "./words.js";
+import { counted, shortened } from "./words.js";
 
 /** What it takes to get the same numbers again. */
 function provenance({ settings, models }: Result): string {
@@ -33,9 +33,10 @@ function provenance({ settings, models }: Result): string {
 /** The report of a comparison. `models` names those that the figures draw. */
 export function renderHtml(result: Result, models?: readonly string[]): string {
   const cast = castOf(result, models);
-  const names = result.models.map(({ name }) => shortened(name, 40));
+  const { models: all, real } = result;
+  const generated = all.length === 1 ? shortened(all[0].name, 40) : counted(all.length, "model");
   return renderPage({
-    title: `${names.length > 2 || names.length === 0 ? counted(names.length, "model") : listed(names)} against ${shortened(result.real.name, 40)}`,
+    title: `${generated} against ${real.name === "real" ? "the real data" : shortened(real.name, 40)}`,
     banner: result.settings.simulated ? SIMULATED : null,
     sections: [
       verdictSection(cast),

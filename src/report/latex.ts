@@ -33,20 +33,28 @@ function cell(value: Cell): string {
   if ("mean" in value)
     return `$${math(value.mean)}${value.deviation === null ? "" : ` \\pm ${math(value.deviation)}`}$`;
   const range = value.low === null || value.high === null ? "" : `_{${math(value.low)}}^{${math(value.high)}}`;
-  return `$${math(value.value)}${range}$${value.floor === null ? "" : ` ($${math(value.floor)}$)`}`;
+  return `$${math(value.value)}${range}$`;
+}
+
+function floor(value: Cell): string {
+  const known = typeof value === "object" && value !== null && "floor" in value && value.floor !== null;
+  return known ? `\\scriptsize$${math(value.floor)}$` : "";
 }
 
 /** The leaderboard as a `table` environment, which needs the booktabs package. */
 export function renderLatex(result: Result): string {
   const table = readableTable(result);
   const line = (cells: string[]): string => `    ${cells.join(" & ")} \\\\`;
-  const notation = result.leaderboard ? "" : " Small figures are the interval, and the floor is in brackets.";
+  const notation = result.leaderboard ? "" : " Raised and lowered figures are the ends of the interval.";
   const body = table.groups.flatMap(({ stock, rows }) => [
     "    \\midrule",
     ...(result.leaderboard
       ? [line([`\\multicolumn{${table.columns.length + 2}}{l}{\\textit{${text(stock ?? ALL_STOCKS)}}}`])]
       : []),
-    ...rows.map((row) => line([cell(row.rank), text(labelled(row)), ...row.cells.map(cell)])),
+    ...rows.flatMap((row) => [
+      line([cell(row.rank), text(labelled(row)), ...row.cells.map(cell)]),
+      ...(row.cells.some(floor) ? [line(["", "\\scriptsize\\quad floor", ...row.cells.map(floor)])] : []),
+    ]),
   ]);
   return [
     "% Needs \\usepackage{booktabs}.",
@@ -54,7 +62,7 @@ export function renderLatex(result: Result): string {
     "  \\centering\\footnotesize",
     "  \\setlength{\\tabcolsep}{4pt}\\renewcommand{\\arraystretch}{1.3}",
     `  \\caption{${text(footnote(result, table) + notation)}}`,
-    `  \\begin{tabular}{rl${"r".repeat(table.columns.length)}}`,
+    `  \\begin{tabular}{rl${"l".repeat(table.columns.length)}}`,
     "    \\toprule",
     line(["", "Model", ...table.columns.map(({ label }) => text(label))]),
     ...body,

@@ -33,12 +33,17 @@ export const ALL_STOCKS = "All stocks";
 
 type Source<From> = Column & { read: (from: From) => Cell | undefined };
 
+/** Unknown, not 0, where no fact could be judged. */
+function factsShown({ facts }: ModelResult): number | null {
+  return facts?.tests.some(({ generated }) => generated.verdict !== "undetermined") ? facts.passed : null;
+}
+
 const OF_MODEL: Source<ModelResult>[] = [
   { key: "mind", label: "MIND", kind: "estimate", read: (model) => model.lobId?.mind },
   { key: "l1", label: "Mean L1", kind: "estimate", read: (model) => model.summary?.l1.mean },
   { key: "wasserstein", label: "Wasserstein", kind: "estimate", read: (model) => model.summary?.wasserstein.mean },
   { key: "impact", label: "Impact ΔR", kind: "estimate", read: (model) => model.impact?.distance },
-  { key: "facts", label: "Facts", kind: "count", read: (model) => model.facts?.passed },
+  { key: "facts", label: "Facts", kind: "count", read: factsShown },
 ];
 
 const OF_STOCK_DAYS: Source<LeaderboardRow>[] = [
@@ -62,7 +67,6 @@ function legend(result: Result): string[] {
   const facts = result.models.find((model) => model.facts)?.facts;
   const real = result.leaderboard ? "" : `; the real data shows ${facts?.realPassed}`;
   return [
-    ...(result.settings.simulated ? [SIMULATED] : []),
     `${by ? `Ranked by ${MEASURE_NAMES[by]}. ` : ""}A lower distance is more realistic.`,
     result.leaderboard ? "Mean ± standard deviation over stock-days." : `Intervals are 99%. ${FLOOR}`,
     ...basis(result),
@@ -107,7 +111,7 @@ export function readableTable(result: Result): Table {
 
 /** What stands under a table that travels without the verdict. */
 export function footnote(result: Result, table: Table): string {
-  return [...table.legend, ...caveats(result)].join(" ");
+  return [...(result.settings.simulated ? [SIMULATED] : []), ...table.legend, ...caveats(result)].join(" ");
 }
 
 export function labelled({ model, remark }: Row): string {

@@ -6,6 +6,7 @@ import {
   place,
   plusMinus,
   problemPhrase,
+  realLabel,
   size,
   timesFloor,
   unranked,
@@ -91,7 +92,7 @@ function details(out: Terminal, result: Result, model: ModelResult): void {
     const rows = off.slice(0, result.models.length === 1 ? 5 : 3).map(([name, { l1, generated, real, unit }]) => {
       return [`  ${name}`, ...[l1.value, l1.floor, generated.mean, real.mean].map(figure), unit];
     });
-    out.table(["  furthest off", "L1", "floor", "mean", "real", ""], rows);
+    out.table(["  furthest above floor", "L1", "floor", "mean", "real", ""], rows);
   } else if (scored > 0) {
     labelled("Scores", `none of ${scored} differs by more than chance`);
   }
@@ -109,7 +110,7 @@ export function renderText(result: Result, options: TextOptions = {}): string {
   if (result.settings.simulated) out.heading(SIMULATED, "yellow");
 
   out.heading("Data");
-  validity(out, `${result.real.name} (real)`, result.real);
+  validity(out, realLabel(result), result.real);
   for (const model of result.models) validity(out, model.name, model);
 
   ranking(out, result);

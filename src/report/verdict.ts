@@ -68,10 +68,12 @@ export function basis({ models, leaderboard }: Result): string[] {
   return [
     ...(lobId
       ? [
-          `MIND: network ${lobId.network}, n = ${whole(lobId.windows)} windows of ${counted(lobId.levels, "level")}${day}.`,
+          `MIND: distance between embeddings by network ${lobId.network}, n = ${whole(lobId.windows)} windows of ${counted(lobId.levels, "level")}${day}.`,
         ]
       : []),
-    ...(summary ? [`Mean L1: over ${counted(summary.count, "score")}; 0 is identical, 1 is no overlap.`] : []),
+    ...(summary
+      ? [`Mean L1: gap between the histograms of ${counted(summary.count, "score")}; 0 is equal, 1 is no overlap.`]
+      : []),
   ];
 }
 

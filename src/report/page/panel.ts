@@ -32,13 +32,14 @@ export function tickLabel(value: number): string {
   return `${Number((value / unit).toPrecision(6))}${suffix}`.replace("-", "−");
 }
 
-/** Plot's markup with coordinates cut to a tenth of a pixel, less the labels that it gives to each group. */
-function compact(svg: Element): Markup {
+/** Plot's markup with coordinates cut to a tenth of a pixel, without its labels, and with an id that is the same each time. */
+function compact(svg: Element, id: string): Markup {
   svg.querySelector("style")?.remove();
   const tidy = (tag: string): string =>
     tag
       .replace(/ aria-\w+="[^"]*"/g, "")
       .replace(/(\d\.\d)\d+(?![\de]|em)/g, (all, kept) => (all.length > 4 ? kept : all))
+      .replace(/plot-clip-\d+/g, id)
       .replaceAll("currentColor", colour("muted"));
   return new Markup(svg.innerHTML.replace(/<[^>]+>/g, tidy));
 }
@@ -69,6 +70,6 @@ export function drawPanel({ title, note, height, plot }: Panel, width: number): 
     <g font-family="${FONT}" font-size="11" fill="${colour("muted")}">
     <text y="12" font-size="12" font-weight="bold" fill="${colour("ink")}">${fitted(title, width * 0.88)}</text>
     ${note && html`<text y="27">${fitted(note, width * 1.1)}</text>`}
-    <g transform="translate(0,${top})" text-anchor="middle">${compact(svg)}</g>
+    <g transform="translate(0,${top})" text-anchor="middle">${compact(svg, `clip-${title.replace(/\W/g, "")}`)}</g>
     </g></svg>`;
 }

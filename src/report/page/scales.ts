@@ -3,7 +3,7 @@ import type * as Plot from "@observablehq/plot";
 export const GRID = { grid: true } as const;
 
 /** How far the largest value may lie above the median before it would flatten the rest of a linear chart. */
-const LINEAR_RANGE = 12;
+const LINEAR_RANGE = 25;
 
 /** A scale from 0 for distances: linear, unless a few of them dwarf the rest. */
 export function distanceScale(values: number[]): Plot.ScaleOptions {

@@ -17,7 +17,7 @@ export interface Web {
 
 /** A spider chart of distances as in LOB-Bench: 0 lies on the rim, so a larger shape is a better one. */
 export function spiderPanel(title: string, { spokes, floor, series }: Web): Panel {
-  const options = distanceScale([...floor, ...series.flatMap(({ values }) => values)]);
+  const options = distanceScale([Math.max(...floor), ...series.flatMap(({ values }) => values)]);
   const scale = Plot.scale({ x: { ...options, range: [RIM, HUB] } });
   const most = [...(scale.domain ?? [])][1];
   const rings = options.label ? (options.ticks as number[]) : [0, most / 2, most];

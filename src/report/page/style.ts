@@ -77,7 +77,7 @@ button { padding: 3px 10px; border: 1px solid var(--rule); border-radius: 6px; b
 button:hover { border-color: var(--muted); color: var(--ink) }
 .legend { display: flex; flex-wrap: wrap; gap: 2px 18px; margin: 8px 0 14px; font-size: 13px }
 .panels { display: grid; gap: 18px 16px;
-  grid-template-columns: repeat(auto-fill, minmax(min(100%, calc(var(--width) * 0.9)), 1fr)) }
+  grid-template-columns: repeat(auto-fill, minmax(min(100%, calc(var(--width) * 0.83)), 1fr)) }
 .panels > svg { width: 100%; max-width: calc(var(--width) * 1.25); height: auto; overflow: visible }
 
 @media (max-width: 480px) { dl { grid-template-columns: 1fr; gap: 0 } dd { margin-bottom: 6px } }

@@ -19,7 +19,7 @@ export function embeddingSection(cast: Cast): Section | null {
   const all = players.flatMap(({ part: { map } }) => [...map.real, ...map.generated]);
   const axis = (i: number, label: string): Plot.ScaleOptions => {
     const values = all.map((point) => point[i]).sort((a, b) => a - b);
-    return { domain: [values[0], values[values.length - 1]], inset: 6, label };
+    return { domain: [values[0], values[values.length - 1]], inset: 6, label, ticks: [] };
   };
   const { notice, context } = oneStockDay(cast);
   const { network, windows } = players[0].part;
@@ -38,6 +38,8 @@ export function embeddingSection(cast: Cast): Section | null {
       note: `MIND ${figure(mind.value)}, floor ${figure(mind.floor)}, n = ${whole(windows)}`,
       height: 300,
       plot: {
+        marginLeft: 20,
+        marginBottom: 20,
         x: axis(0, "first principal axis of the real windows"),
         y: axis(1, "second principal axis"),
         marks: [

@@ -1,6 +1,6 @@
 // The sections in words: verdict, validity and notes.
 import type { DataSummary, ModelResult, Result } from "../../result/result.js";
-import { fileRemarks, furthestOff, measureLines, place, problemPhrase, size } from "../findings.js";
+import { fileRemarks, furthestOff, measureLines, place, problemPhrase, realLabel, size } from "../findings.js";
 import { aside, list, stacked, table } from "../page/blocks.js";
 import { type Content, html, type Markup } from "../page/markup.js";
 import type { Section } from "../page/page.js";
@@ -65,16 +65,16 @@ function findings(data: DataSummary): Content {
   ];
 }
 
-export function validitySection({ real, models }: Result): Section {
+export function validitySection(result: Result): Section {
   const row = (name: string, data: DataSummary): Content[] => [
     name,
-    stacked(size(data), `resampled in ${counted(data.blocks, "block")} of ${counted(data.blockRows, "row")}`),
     findings(data),
+    stacked(size(data), `resampled in ${counted(data.blocks, "block")} of ${counted(data.blockRows, "row")}`),
   ];
-  const rows = [row(`${real.name} (real)`, real), ...models.map((model) => row(label(model), model))];
+  const rows = [row(realLabel(result), result.real), ...result.models.map((model) => row(label(model), model))];
   return {
     title: "Validity",
-    body: table({ label: "Validity", header: ["Data", "Size", "Findings"], rows, holds: "words" }),
+    body: table({ label: "Validity", header: ["Data", "Findings", "Size"], rows, holds: "words" }),
   };
 }
 
