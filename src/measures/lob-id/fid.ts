@@ -31,7 +31,7 @@ function frechet(first: Float64Array, second: Float64Array, width: number): numb
   const { realEigenvalues } = new EigenvalueDecomposition(product, { assumeSymmetric: true });
   const roots = sum(realEigenvalues.map((value) => Math.sqrt(Math.max(0, value))));
   const shape = a.covariance.trace() + b.covariance.trace() - 2 * roots;
-  return shift + (shape > PRECISION * variance ? shape : 0);
+  return shift + shape > PRECISION * variance ? shift + Math.max(0, shape) : 0;
 }
 
 export function fid(real: Embeddings, generated: Embeddings): number {

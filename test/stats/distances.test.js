@@ -1,0 +1,79 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { cutIntoBlocks } from "../../dist/evaluate/blocks.js";
+import { binEnds, countedQuantile } from "../../dist/stats/bins.js";
+import { deviation, interquartileMean, mean, quantile } from "../../dist/stats/describe.js";
+import { Dictionary } from "../../dist/stats/dictionary.js";
+import { distances } from "../../dist/stats/distances.js";
+import { Random } from "../../dist/stats/random.js";
+import { assertClose } from "../support/harness.js";
+
+const countsOf = (sample, values) => values.map((value) => sample.filter((x) => x === value).length);
+
+/** The definitions, written out on raw samples of equal size. */
+function naive(a, b) {
+  const pooled = [...a, ...b];
+  const [low, high] = [Math.min(...pooled), Math.max(...pooled)];
+  const k = Math.ceil(
+    (high - low) / (2 * (quantile(pooled, 0.75) - quantile(pooled, 0.25)) * pooled.length ** (-1 / 3)),
+  );
+  const edges = [...Array.from({ length: k }, (_, j) => low + j * ((high - low) / k)), high];
+  const share = (sample, test) => sample.filter(test).length / sample.length;
+  const inBin = (bin) => (x) => edges.filter((edge) => edge <= x).length === bin + 1;
+  const [x, y] = [a, b].map((sample) => sample.toSorted((p, q) => p - q));
+  return [
+    edges.reduce((total, _, bin) => total + Math.abs(share(a, inBin(bin)) - share(b, inBin(bin))) / 2, 0),
+    mean(x.map((value, i) => Math.abs(value - y[i]))) / deviation(a),
+    Math.max(...pooled.map((at) => Math.abs(share(a, (v) => v <= at) - share(b, (v) => v <= at)))),
+  ];
+}
+
+test("L1, Wasserstein and KS equal their definitions on random samples with ties", () => {
+  const random = new Random(1);
+  for (let trial = 0; trial < 100; trial++) {
+    const [size, grain] = [10 + random.integer(60), [1, 10, 1e6][trial % 3]];
+    const [a, b] = [0, 1].map((shift) =>
+      Array.from({ length: size }, () => Math.round(grain * (shift + 3 * random.normal())) / grain + 0),
+    );
+    const values = Float64Array.from(new Set([...a, ...b])).sort();
+    const pooled = { values, counts: countsOf([...a, ...b], values) };
+    assert.equal(countedQuantile(pooled, 0.3), quantile([...a, ...b], 0.3));
+    const axis = { points: values, endsBin: binEnds(pooled, { widthFactor: 1 }) };
+    const actual = distances(axis, countsOf(a, values), countsOf(b, values), "real");
+    for (const [index, expected] of naive(a, b).entries()) assertClose(actual[index], expected, 1e-12);
+  }
+});
+
+test("the bin width option halves and doubles the number of bins, and an outlier costs nothing", () => {
+  const values = new Float64Array(8000).map((_, i) => i);
+  const bins = (widthFactor) =>
+    binEnds({ values, counts: values.map(() => 1) }, { widthFactor }).reduce((a, b) => a + b) - 1;
+  for (const factor of [0.5, 1, 2]) assertClose(bins(factor), 20 / factor, 1);
+  values[7999] = 1e300;
+  assertClose(bins(1), 20, 1);
+});
+
+test("a constant real sample falls back on the pooled deviation, and an empty one has no distance", () => {
+  const axis = { points: Float64Array.of(0.1, 2.1), endsBin: Uint8Array.of(1, 1) };
+  assertClose(distances(axis, [3, 0], [0, 3], "real")[1], 2 / deviation([0, 0, 0, 2, 2, 2]), 1e-12);
+  assert.deepEqual(distances(axis, [3, 0], [0, 0], "real"), [Number.NaN, Number.NaN, Number.NaN]);
+});
+
+test("the IQM takes in both quartiles", () => {
+  assert.deepEqual([[1, 2, 4, 9, 100], [3], [1, 5]].map(interquartileMean), [5, 3, 3]);
+});
+
+test("a dictionary numbers values as a Map would", () => {
+  const [random, dictionary, map] = [new Random(1), new Dictionary(), new Map()];
+  for (let i = 0; i < 50_000; i++) {
+    const value = (random.integer(9000) - 4500) * [1, 0.1, -0, 2 ** 40][i % 4];
+    if (!map.has(value)) map.set(value, map.size);
+    assert.equal(dictionary.idOf(value), map.get(value));
+  }
+});
+
+test("few sequences are cut into the longest equal blocks that give 20", () => {
+  const blocks = (...lengths) => cutIntoBlocks(lengths).map((starts) => starts.length);
+  assert.deepEqual(cutIntoBlocks([2000])[0].slice(0, 3), [0, 100, 200]);
+  assert.deepEqual([blocks(147_916), blocks(3000, 1000), blocks(9500, 30), blocks(7)], [[20], [15, 5], [19, 1], [7]]);
+});

@@ -1,0 +1,40 @@
+import { simulateMarket } from "../../dist/generators/simulated-market.js";
+
+/** Books alone, from a function that gives each row's `{ spread, askSize, bidSize, bid }` in ticks of 100. */
+export function books(rows, rowAt, levels = 2) {
+  const values = new Float64Array(rows * levels * 4);
+  for (let row = 0; row < rows; row++) {
+    const { bid = 10_000, spread = 1, askSize = 100, bidSize = 100 } = rowAt(row);
+    for (let level = 0; level < levels; level++) {
+      values.set([(bid + spread + level) * 100, askSize, (bid - level) * 100, bidSize], (row * levels + level) * 4);
+    }
+  }
+  return { books: values, levels };
+}
+
+export function market(seed, { variant = "real", sequences = 24, rows = 300 } = {}) {
+  return simulateMarket({ variant, sequences, rows, seed });
+}
+
+/** Copies of the sequences, each handed to `change`. */
+export function altered(sequences, change) {
+  return sequences.map((sequence, index) => {
+    const copy = structuredClone(sequence);
+    return change(copy, index) ?? copy;
+  });
+}
+
+/** Applies `change` to every price of a sequence, in place. */
+export function mapPrices(sequence, change) {
+  for (let at = 0; at < sequence.book.length; at += 2) sequence.book[at] = change(sequence.book[at]);
+  if (sequence.messages) sequence.messages.price = sequence.messages.price.map(change);
+}
+
+/** A stationary Gaussian AR(1) process of variance 1, as a function that gives its next value. */
+export function autoregression(random, correlation) {
+  let state = random.normal();
+  return () => {
+    state = correlation * state + Math.sqrt(1 - correlation ** 2) * random.normal();
+    return state;
+  };
+}
