@@ -1,7 +1,19 @@
+export { type CheckOptions, check, renderCheck } from "./api/check.js";
 export { type CompareOptions, compare, compareFolder, type Models } from "./api/compare.js";
+export { type Converted, type ConvertOptions, convert } from "./api/convert.js";
 export { demo } from "./api/demo.js";
+export { type FitOptions, type FittedGenerator, fit, type ModelName } from "./api/fit.js";
 export { checkFaults, checkThresholds, type Threshold } from "./api/gates.js";
-export { type ReportFormat, renderText, report, type TextOptions } from "./api/report.js";
+export { type Continuation, type Generated, type GenerateOptions, generate, type Repairs } from "./api/generate.js";
+export {
+  type ReportFormat,
+  type ReportOptions,
+  readResult,
+  renderText,
+  report,
+  type TextOptions,
+} from "./api/report.js";
+export { type TrainOptions, type TrainResult, train } from "./api/train.js";
 export { InputError } from "./common/input-error.js";
 export type { OnProgress, Progress } from "./common/progress.js";
 export type { BookArrays, DataInput, MessageArrays, ReadOptions } from "./formats/dataset.js";
@@ -16,4 +28,5 @@ export {
   type Sequence,
 } from "./market/sequence.js";
 export type { CustomDistance, CustomScore, Distribution, ScoreFunction } from "./measures/scores/custom.js";
+export type * from "./result/check.js";
 export type * from "./result/result.js";

@@ -1,13 +1,15 @@
 import { choose } from "../common/choose.js";
 import { InputError } from "../common/input-error.js";
+import { survey, tickOf } from "../evaluate/calibrate.js";
 import { conclude } from "../evaluate/conclude.js";
-import { evaluate } from "../evaluate/evaluate.js";
+import { type Entry, evaluate } from "../evaluate/evaluate.js";
 import { type Job, withJob } from "../evaluate/job.js";
 import type { CompareOptions } from "../evaluate/options.js";
 import { findBenchFolders } from "../formats/bench-folders.js";
 import type { DataInput, Dataset } from "../formats/dataset.js";
 import { openData } from "../formats/open.js";
 import type { Result } from "../result/result.js";
+import { median } from "../stats/describe.js";
 
 export { type CompareOptions, DEFAULT_RESAMPLES, MEASURES, PROTOCOLS } from "../evaluate/options.js";
 
@@ -23,10 +25,14 @@ export function compare(real: DataInput, generated: Models, options: CompareOpti
   });
 }
 
-/** A LOB-Bench folder with `data_real` and `data_gen`, or a tree of them, which gives a leaderboard over stock-days. */
+/**
+ * A LOB-Bench folder with `data_real` and `data_gen`, or a tree of them, which gives a leaderboard over stock-days.
+ * With `baselines`, real data alone will do.
+ */
 export function compareFolder(folder: string, options: CompareOptions = {}): Promise<Result> {
   return withJob(options, async (job) => {
     const folders = await findBenchFolders(folder);
+    if (folders.length === 0 && options.baselines) return compareDatasets(job, await openData(folder, options), []);
     if (folders.length === 0) {
       throw new InputError(
         `${folder} is no folder with data_real and data_gen, nor a tree of such folders. ` +
@@ -50,8 +56,32 @@ export function compareFolder(folder: string, options: CompareOptions = {}): Pro
 
 async function compareDatasets(job: Job, real: Dataset, models: Dataset[]): Promise<Result> {
   const names = models.map(({ name }) => name);
-  const entries = models.map((generated) => ({ real, generated }));
-  return conclude(job, await evaluate(withOracles(job, names), entries));
+  const checked = withOracles(job, names);
+  if (models.length === 0 && !job.options.baselines) throw new InputError("There is no model to compare.");
+  const baselines = job.options.baselines ? await baselineEntries(job, real, models) : { entries: [], notes: [] };
+  const evaluation = await evaluate(checked, [
+    ...models.map((generated) => ({ real, generated })),
+    ...baselines.entries,
+  ]);
+  return conclude(job, { ...evaluation, notes: [...evaluation.notes, ...baselines.notes] });
+}
+
+/** Errors grow along a rollout, so the baselines run as long as the first model does. */
+async function baselineEntries(
+  job: Job,
+  real: Dataset,
+  models: Dataset[],
+): Promise<{ entries: Entry[]; notes: string[] }> {
+  const { makeBaselines } = await import("./baselines.js");
+  const tick = tickOf(job, await survey(job, real));
+  const rows = models.length > 0 ? median((await survey(job, models[0])).lengths.filter(Boolean)) : undefined;
+  const made = await makeBaselines(real, { seed: job.seed, tick, rows, onProgress: job.onProgress });
+  const entries = made.models.map(async ({ name, sequences }) => {
+    const dataset = await openData(sequences, { clock: job.options.clock });
+    const taken = models.some((model) => model.name === name);
+    return { real, generated: { ...dataset, name: taken ? `${name} (baseline)` : name }, priceScale: 1 };
+  });
+  return { entries: await Promise.all(entries), notes: made.notes };
 }
 
 function withOracles(job: Job, names: string[]): Job {
@@ -63,7 +93,7 @@ function withOracles(job: Job, names: string[]): Job {
 
 function isData(models: Models): models is DataInput {
   if (typeof models === "string") return true;
-  if (Array.isArray(models)) return typeof models[0] !== "string";
+  if (Array.isArray(models)) return models.some((model) => typeof model !== "string");
   return typeof models !== "object" || models === null || "books" in models || "book" in models;
 }
 
@@ -77,7 +107,6 @@ async function openModels(models: Models, options: CompareOptions): Promise<Data
     const dataset = await openData(input, options);
     datasets.push(Array.isArray(models) ? dataset : { ...dataset, name: key });
   }
-  if (datasets.length === 0) throw new InputError("There is no model to compare.");
   return Array.isArray(models) ? withDistinctNames(datasets, models) : datasets;
 }
 

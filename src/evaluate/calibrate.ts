@@ -50,11 +50,14 @@ export async function survey(job: Job, dataset: Dataset): Promise<Surveyed> {
   };
 }
 
-export async function calibrate(job: Job, real: Surveyed, levels: number): Promise<Calibration> {
+export function tickOf(job: Job, real: Surveyed): number {
   const tick = job.options.tick ?? inferTick(real.samples);
-  if (tick === undefined) {
-    throw new InputError(`${real.dataset.name} has too few prices to infer the tick from. Give it with --tick.`);
-  }
+  if (tick !== undefined) return tick;
+  throw new InputError(`${real.dataset.name} has too few prices to infer the tick from. Give it with --tick.`);
+}
+
+export async function calibrate(job: Job, real: Surveyed, levels: number): Promise<Calibration> {
+  const tick = tickOf(job, real);
   if (!job.measures.includes("lob-id")) return { tick, levels };
   const { planEmbedding } = await import("./embedding.js");
   const file = job.options.embedding;

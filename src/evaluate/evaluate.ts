@@ -6,7 +6,7 @@ import { calibrate, priceScale, type Surveyed, survey } from "./calibrate.js";
 import type { Job } from "./job.js";
 import { layOut, planner } from "./layout.js";
 import { commonWindowCount } from "./measure-lob-id.js";
-import { measureModel, summariseData } from "./measure-model.js";
+import { measureModel, type Shared, summariseData } from "./measure-model.js";
 import { reportedScores } from "./measure-scores.js";
 import type { Measurement, Side } from "./pairing.js";
 import { allInOrder, profileData } from "./profile.js";
@@ -16,6 +16,8 @@ import type { Recipe } from "./profile-batch.js";
 export interface Entry {
   real: Dataset;
   generated: Dataset;
+  /** What the generated prices are multiplied by, where that is known. */
+  priceScale?: number;
 }
 
 export interface Evaluation {
@@ -50,14 +52,15 @@ async function makeRecipe(job: Job, real: Surveyed, levels: number, reported: st
 async function prepare(
   job: Job,
   sides: Surveyed[],
-  isGenerated: (side: Surveyed) => boolean,
+  entries: Entry[],
   scores: string[],
   levels: number = Math.min(...sides.map((side) => side.levels)),
 ): Promise<{ recipe: Recipe; prepared: Prepared[] }> {
   const recipe = await makeRecipe(job, sides[0], levels, scores);
-  const scales = sides.map(
-    (side) => (isGenerated(side) ? job.options.priceScale : undefined) ?? priceScale(sides[0], side, recipe.tick),
-  );
+  const scales = sides.map((side) => {
+    const entry = entries.find(({ generated }) => generated === side.dataset);
+    return (entry && (entry.priceScale ?? job.options.priceScale)) ?? priceScale(sides[0], side, recipe.tick);
+  });
   const total = sides.reduce((count, side) => count + side.dataset.sources.length, 0);
   let done = 0;
   const onBatch = (sources: number): void => {
@@ -67,7 +70,7 @@ async function prepare(
   const profiles = await allInOrder(sides.map((side, i) => profileData(job, side, recipe, scales[i], onBatch)));
   // The first look may have missed a shallower sequence.
   const least = profiles.flatMap(({ sequences }) => sequences).reduce((low, own) => Math.min(low, own.levels), levels);
-  if (least < levels) return prepare(job, sides, isGenerated, scores, least);
+  if (least < levels) return prepare(job, sides, entries, scores, least);
   const prepared = profiles.map((profile, i) => ({
     profile,
     layout: layOut(profile.sequences),
@@ -94,14 +97,13 @@ export async function evaluate(job: Job, entries: Entry[], stream: string = ""):
   const sides = await allInOrder(datasets.map((dataset) => survey(job, dataset)));
   const needsStandIn = sides.some((side) => !side.hasMessages);
   const scores = reportedScores(job, needsStandIn);
-  const isGenerated = ({ dataset }: Surveyed): boolean => entries.some(({ generated }) => generated === dataset);
-  const { recipe, prepared } = await prepare(job, sides, isGenerated, scores);
+  const { recipe, prepared } = await prepare(job, sides, entries, scores);
   const sideOf = (dataset: Dataset): Prepared => prepared[datasets.indexOf(dataset)];
   const windows = commonWindowCount(prepared.map(({ profile }) => profile));
   const plan = planner(job.resamples, job.seed, stream);
 
   const models: Measurement[] = [];
-  let judged: { real: Prepared; facts: Parameters<typeof measureModel>[2]["realFacts"] } | undefined;
+  let judged: { real: Prepared; facts: Shared["realFacts"] } | undefined;
   for (const [done, entry] of entries.entries()) {
     job.onProgress({ stage: "Comparing", done, total: entries.length, detail: entry.generated.name });
     const [real, generated] = [sideOf(entry.real), sideOf(entry.generated)];
@@ -110,7 +112,16 @@ export async function evaluate(job: Job, entries: Entry[], stream: string = ""):
     }
     const runs = job.measures.includes("horizon") ? runsOf(generated.layout.longest) : [];
     const pairing = { job, recipe, real, generated, runs, plan };
-    models.push(await measureModel(pairing, generated.surveyed.levels, { scores, windows, realFacts: judged?.facts }));
+    const model = await measureModel(pairing, generated.surveyed.levels, { scores, windows, realFacts: judged?.facts });
+    if (job.measures.includes("discriminator") || job.measures.includes("trend")) {
+      const { measureLearned } = await import("./measure-learned.js");
+      const [realRows, generatedRows] = [real, generated].map(({ surveyed, scale }) => ({
+        ...surveyed,
+        tick: recipe.tick / scale,
+      }));
+      await measureLearned(pairing, realRows, generatedRows, model);
+    }
+    models.push(model);
   }
   const [first] = prepared;
   return {

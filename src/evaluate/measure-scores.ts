@@ -75,7 +75,7 @@ export async function measureScores(
     whole: job.measures.includes("scores") ? whole : undefined,
     runs:
       scores.length > 0 ? pairing.runs.map((run) => selectRun(real.layout, generated.layout, run, pairing.plan)) : [],
-    cuttings: [cutting(real), cutting(generated)] satisfies [Cutting, Cutting],
+    cuttings: [cutting(real), cutting(generated)],
   };
   const comparisons = await Promise.all(
     scores.map(({ name, discrete }) =>

@@ -17,7 +17,8 @@ export interface ScoreRequest {
   tables: [real: Table[], generated: Table[]];
   whole?: Selection;
   runs: Selection[];
-  cuttings: [real: Cutting, generated: Cutting];
+  /** Of the real side and then the generated one. */
+  cuttings: Cutting[];
 }
 
 export interface ScoreComparison {
@@ -40,7 +41,7 @@ export function compareScore({ tables, whole, runs, cuttings }: ScoreRequest, me
       histogram: drawHistogram(comparison.values, comparison.real, comparison.generated),
     },
     runs: runs.map((run) => compareSamples(samples, run, method)?.distances),
-    neighbourCorrelations: sides.map((side, index) => neighbourCorrelation(support, side, cuttings[index])),
+    neighbourCorrelations: cuttings.map((cutting, index) => neighbourCorrelation(support, sides[index], cutting)),
   };
 }
 
