@@ -163,12 +163,14 @@ describe("in Chromium", { skip: !executablePath && "needs chromium on PATH or in
     assert.equal(await save("impact"), svg);
     assert.doesNotMatch(svg, /var\(|currentColor|class=/);
     await open(svg, "figure.svg");
-    const { texts, inside } = await page.evaluate(() => {
-      const [frame, drawn] = [document.documentElement.viewBox.baseVal, document.documentElement.getBBox()];
-      const texts = [...document.querySelectorAll("text")].map((text) => text.textContent);
-      return { texts, inside: drawn.width <= frame.width && drawn.height <= frame.height };
+    const texts = await page.evaluate(() => {
+      const { width, height } = document.documentElement.viewBox.baseVal;
+      const inside = ({ left, top, right, bottom }) => left >= 0 && top >= 0 && right <= width && bottom <= height;
+      return [...document.querySelectorAll("text")].map(
+        (text) => inside(text.getBoundingClientRect()) && text.textContent,
+      );
     });
-    assert.ok(inside);
+    assert.ok(texts.every(Boolean), "a label lies outside the picture");
     for (const text of ["Price response to each kind of event", "real", "better", "worse"])
       assert.ok(texts.includes(text), text);
   });
