@@ -8,10 +8,11 @@ import { loadModel, type ModelName } from "../generators/models.js";
 import { rollOut } from "../generators/roll-out.js";
 import type { Sequence } from "../market/sequence.js";
 import { counted, whole } from "../report/words.js";
+import { evenlySpread } from "../stats/arrays.js";
 import { median, sum } from "../stats/describe.js";
 import { Random } from "../stats/random.js";
 import { PROMPT_ROWS } from "./generators/prompts.js";
-import { cut, readStretches, readTraining, rowsOf, type Stretch, spreadOver, survey } from "./generators/real-data.js";
+import { cut, readStretches, readTraining, rowsOf, type Stretch, survey } from "./generators/real-data.js";
 import { describeRepairs } from "./generators/repairs.js";
 
 const BASELINES: ModelName[] = ["zi", "cst", "hawkes"];
@@ -115,7 +116,7 @@ async function readPrompts(stretches: Stretch[], count: number): Promise<Sequenc
   const length = Math.min(PROMPT_ROWS, Math.max(SHORTEST_PROMPT, room));
   const windows = stretches.flatMap((stretch) => cut(stretch, length));
   const prompts: Sequence[] = [];
-  for await (const [, window] of readStretches(spreadOver(windows, count))) {
+  for await (const [, window] of readStretches(evenlySpread(windows, count))) {
     let end = window.rows;
     while (end > 0 && !isOpen(window, end - 1)) end--;
     if (end > 0 && window.messages) prompts.push(pickRows(window, range(0, end)));

@@ -14,7 +14,7 @@ import {
 } from "../market/sequence.js";
 import { pickByWeight } from "../stats/categorical.js";
 import { sum } from "../stats/describe.js";
-import { directionOf, type Events, isOpen, kindOf, trainingFlow, typeOf } from "./events.js";
+import { directionOf, type Events, kindOf, trainingFlow, typeOf } from "./events.js";
 import type { Generator } from "./generator.js";
 import { drawSize, inferLot, lotSchema, tallySizes } from "./sizes.js";
 import { eventSampler, type Venue } from "./venue.js";
@@ -99,7 +99,7 @@ export const generator: Generator<Parameters> = {
   },
 };
 
-/** By band, over the events in an open book, with distances measured just before each. */
+/** By band, with distances measured just before each event. */
 interface Tally {
   limits: Float64Array;
   /** Cancels in view, and the shares in view summed over the events: what the book does not show counts in neither. */
@@ -111,7 +111,6 @@ function count({ flow, row, kind }: Events, tally: Tally): void {
   const { book, messages } = flow;
   const width = flow.levels * LEVEL_WIDTH;
   for (let n = 0; n < row.length; n++) {
-    if (!isOpen(flow, row[n] - 1)) continue;
     const start = (row[n] - 1) * width;
     const ask = book[start + ASK_PRICE];
     const bid = book[start + BID_PRICE];

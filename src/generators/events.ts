@@ -17,6 +17,10 @@ import type { FitSettings } from "./generator.js";
 /** In the order: limit order, partial cancel, deletion, execution; of each, the bid and then the ask. */
 export const KINDS = 8;
 
+/** A pause longer than both a minute and 500 mean waits is a halt, a lunch break or the time before the open. */
+const BREAK_SECONDS = 60;
+const BREAK_WAITS = 500;
+
 export function kindOf(type: number, direction: number): number {
   return 2 * (type - LIMIT_ORDER) + (direction === BID ? 0 : 1);
 }
@@ -36,24 +40,32 @@ export interface Events {
   kind: Uint8Array;
   /** Seconds since the event before; 0 where the clock steps back. */
   wait: Float64Array;
+  /** The number left out because the book was crossed or one-sided, as it is before an auction. */
+  closed: number;
 }
 
-/** Hidden executions, crosses, halts and rows without a side, price or size are left out. */
+/** The events of continuous trading. Hidden executions, crosses, halts and rows without a side, price or size are left out. */
 export function listEvents(flow: OrderFlow): Events {
   const { rows, timeNs, messages } = flow;
   const [row, kind, wait] = [new Int32Array(rows), new Uint8Array(rows), new Float64Array(rows)];
   let count = 0;
+  let closed = 0;
   let clock = timeNs[0];
   for (let i = 1; i < rows; i++) {
     const type = messages.type[i];
     if (type < LIMIT_ORDER || type > EXECUTION || Math.abs(messages.direction[i]) !== 1) continue;
     if (!(messages.size[i] > 0 && Number.isFinite(messages.size[i] + messages.price[i] + timeNs[i]))) continue;
+    const waitNs = timeNs[i] > clock ? timeNs[i] - clock : 0;
+    clock = timeNs[i];
+    if (!isOpen(flow, i - 1)) {
+      closed++;
+      continue;
+    }
     row[count] = i;
     kind[count] = kindOf(type, messages.direction[i]);
-    wait[count++] = timeNs[i] > clock ? (timeNs[i] - clock) / NS_PER_SECOND : 0;
-    clock = timeNs[i];
+    wait[count++] = waitNs / NS_PER_SECOND;
   }
-  return { flow, row: row.subarray(0, count), kind: kind.subarray(0, count), wait: wait.subarray(0, count) };
+  return { flow, row: row.subarray(0, count), kind: kind.subarray(0, count), wait: wait.subarray(0, count), closed };
 }
 
 /** Whether event n is a further fill of the market order before it: an execution of the same side and time. */
@@ -74,33 +86,45 @@ export interface TrainingFlow {
   seconds: number;
 }
 
-/** Lists the events to learn from, and refuses fewer than `least` of them in an open book. */
+/** Lists the events to learn from, and refuses fewer than `least`. */
 export function trainingFlow(data: readonly Sequence[], least: number, { onNote }: FitSettings): TrainingFlow {
   const sequences = data.filter(hasMessages).map(listEvents);
   const counts = new Array<number>(KINDS).fill(0);
-  let usable = 0;
-  let placed = 0;
-  for (const { flow, row, kind } of sequences) {
-    for (let n = 0; n < row.length; n++) {
-      counts[kind[n]]++;
-      if (!isOpen(flow, row[n] - 1)) continue;
-      usable++;
-      if (typeOf(kind[n]) === LIMIT_ORDER) placed++;
-    }
-  }
-  if (usable < least) {
+  for (const { kind } of sequences) for (let n = 0; n < kind.length; n++) counts[kind[n]]++;
+  const events = sum(counts);
+  if (events < least) {
     throw new InputError(
-      `Too little data: ${usable} orders, cancels and executions in a two-sided, uncrossed book. ` +
+      `Too little data: ${events} orders, cancels and executions in a two-sided, uncrossed book. ` +
         `At least ${least} are needed.`,
     );
   }
-  if (placed === 0) throw new InputError("The data has no new limit orders (type 1), so no order flow can be fitted.");
-  const seconds = sum(sequences.map(({ wait }) => sum(wait)));
-  if (seconds === 0) throw new InputError("All messages have the same time, so no event rate can be fitted.");
-  const others = sum(data.map(({ rows }) => rows - 1)) - sum(counts);
-  const closed = sum(counts) - usable;
-  if (others > 0)
-    onNote?.(`Left out ${others} rows that are no visible order, cancel or execution, such as hidden trades.`);
-  if (closed > 0) onNote?.(`${closed} events met a crossed or one-sided book. They count in rates, but not in depths.`);
-  return { sequences, counts, seconds };
+  if (counts[kindOf(LIMIT_ORDER, BID)] + counts[kindOf(LIMIT_ORDER, ASK)] === 0) {
+    throw new InputError("The data has no new limit orders (type 1), so no order flow can be fitted.");
+  }
+  const duration = (): number => sum(sequences.map(({ wait }) => sum(wait)));
+  if (duration() === 0) throw new InputError("All messages have the same time, so no event rate can be fitted.");
+  const breaks = closeBreaks(sequences, duration() / events);
+
+  const closed = sum(sequences.map((each) => each.closed));
+  const others = sum(data.map(({ rows }) => rows - 1)) - events - closed;
+  if (others > 0) onNote?.(`Rows left out as no visible order, cancel or execution, such as hidden trades: ${others}.`);
+  if (closed > 0) onNote?.(`Events left out, with their time, for a crossed or one-sided book: ${closed}.`);
+  if (breaks.length > 0) {
+    onNote?.(`Pauses left out as breaks in trading: ${breaks.length}, of ${Math.round(sum(breaks))} s in all.`);
+  }
+  return { sequences, counts, seconds: duration() };
+}
+
+/** Replaces each wait that is a break in trading by the mean wait, and returns those replaced. */
+function closeBreaks(sequences: readonly Events[], meanWait: number): number[] {
+  const longest = Math.max(BREAK_SECONDS, BREAK_WAITS * meanWait);
+  const breaks: number[] = [];
+  for (const { wait } of sequences) {
+    for (let n = 0; n < wait.length; n++) {
+      if (wait[n] <= longest) continue;
+      breaks.push(wait[n]);
+      wait[n] = meanWait;
+    }
+  }
+  return breaks;
 }

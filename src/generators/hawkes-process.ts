@@ -2,14 +2,12 @@
 //   λᵢ(t) = μᵢ + Σⱼₖ aᵢⱼₖ Rⱼₖ(t),   Rⱼₖ(t) = Σ over earlier events s of kind j of exp(−(t − s)/τₖ)/τₖ.
 // So aᵢⱼₖ is the mean number of events of kind i that one of kind j sets off at scale k.
 import type { OnProgress } from "../common/progress.js";
-import { pickByWeight } from "../stats/categorical.js";
 import { mean, quantile, sum } from "../stats/describe.js";
 import { fitLinearIntensity } from "../stats/linear-intensity.js";
-import type { Random } from "../stats/random.js";
 import { continuesSweep, type Events, KINDS } from "./events.js";
 
 export const SCALES = 4;
-const STATES = KINDS * SCALES;
+export const STATES = KINDS * SCALES;
 
 export interface HawkesProcess {
   /** τ, in seconds. */
@@ -30,6 +28,8 @@ const LEAST_SPAN = 1000;
 const MOST_BRANCHING = 0.95;
 /** After this many time scales an event's trace counts as 0. */
 const FORGOTTEN = 30;
+/** Smaller values count as 0, before they become subnormal and slow. */
+export const NEGLIGIBLE = 1e-15;
 
 /** Four scales in equal ratios, from the data's bursts to its slow changes of pace. */
 export function chooseTimescales(sequences: readonly Events[]): number[] {
@@ -74,19 +74,24 @@ export function fitProcess(sequences: readonly Events[], timescales: number[], o
   return stabilise({ timescales, meanRates, baseRates: weights.map(([base]) => base), excitation });
 }
 
+/** R in the long run, as [j, k]. */
+export function meanState(meanRates: number[]): Float64Array {
+  return new Float64Array(STATES).map((_, s) => meanRates[Math.floor(s / SCALES)]);
+}
+
 /** Runs R through the events, showing it to `visit` just before each. Returns R, as [j, k], after the last. */
-function trace(
+export function trace(
   events: Events,
   timescales: number[],
   meanRates: number[],
   visit?: (kind: number, state: Float64Array) => void,
 ): Float64Array {
-  const state = new Float64Array(STATES).map((_, s) => meanRates[Math.floor(s / SCALES)]);
+  const state = meanState(meanRates);
   for (let n = 0; n < events.kind.length; n++) {
     if (continuesSweep(events, n)) continue;
     for (let k = 0; k < SCALES; k++) {
       const kept = decay(events.wait[n] / timescales[k]);
-      for (let s = k; s < STATES; s += SCALES) state[s] = state[s] > 1e-15 ? state[s] * kept : 0;
+      for (let s = k; s < STATES; s += SCALES) state[s] = state[s] > NEGLIGIBLE ? state[s] * kept : 0;
     }
     visit?.(events.kind[n], state);
     for (let k = 0; k < SCALES; k++) state[events.kind[n] * SCALES + k] += 1 / timescales[k];
@@ -94,8 +99,10 @@ function trace(
   return state;
 }
 
-function decay(timescalesPassed: number): number {
-  return timescalesPassed < FORGOTTEN ? Math.exp(-timescalesPassed) : 0;
+/** exp(−x). At most scales a wait is either short, where the series is right to 1e-11, or long. */
+export function decay(x: number): number {
+  if (x < 0.04) return 1 - x * (1 - x * (1 / 2 - x * (1 / 6 - x * (1 / 24 - x * (1 / 120)))));
+  return x < FORGOTTEN ? Math.exp(-x) : 0;
 }
 
 /** The spectral radius of A = Σₖ aₖ, by power iteration on A + I, which converges for any non-negative A. */
@@ -127,80 +134,4 @@ function stabilise(process: HawkesProcess): HawkesProcess {
     while (excited(row) > meanRates[i]) weaken(row);
   });
   return { ...process, excitation, baseRates: excitation.map((row, i) => meanRates[i] - excited(row)) };
-}
-
-/** Draws events by Ogata's thinning. */
-export class HawkesClock {
-  /** The kind of the event that `next` drew last. */
-  kind = 0;
-  readonly #process: HawkesProcess;
-  /** [k][i]: the part Σⱼ aᵢⱼₖ Rⱼₖ of λᵢ. */
-  readonly #parts: Float64Array[];
-  /** [k]: its sum over i. */
-  readonly #totals: Float64Array;
-  readonly #kept = new Float64Array(SCALES);
-  readonly #intensity = new Float64Array(KINDS);
-  readonly #base: number;
-
-  /** Starts just after the `past` events, or from the mean rates. */
-  constructor(process: HawkesProcess, past?: Events) {
-    const { timescales, meanRates, baseRates, excitation } = process;
-    const state = past && trace(past, timescales, meanRates);
-    const part = (k: number) => (row: number[][]) =>
-      sum(row.map((scales, j) => scales[k] * (state ? state[j * SCALES + k] : meanRates[j])));
-    this.#process = process;
-    this.#parts = timescales.map((_, k) => Float64Array.from(excitation.map(part(k))));
-    this.#totals = Float64Array.from(this.#parts.map(sum));
-    this.#base = sum(baseRates);
-  }
-
-  /** The seconds to the next event. The intensity only falls between events, so its present value bounds it. */
-  next(random: Random): number {
-    const { timescales } = this.#process;
-    const totals = this.#totals;
-    const kept = this.#kept;
-    let seconds = 0;
-    let bound = this.#base + sum(totals);
-    for (;;) {
-      seconds += random.exponential() / bound;
-      let total = this.#base;
-      for (let k = 0; k < SCALES; k++) {
-        kept[k] = decay(seconds / timescales[k]);
-        total += totals[k] * kept[k];
-      }
-      const draw = random.uniform() * bound;
-      if (draw < total) {
-        this.#happen(draw);
-        return seconds;
-      }
-      bound = total;
-    }
-  }
-
-  /** Picks the kind on which `draw` falls, and lets the event excite the others. */
-  #happen(draw: number): void {
-    const { timescales, baseRates, excitation } = this.#process;
-    const intensity = this.#intensity;
-    for (let i = 0; i < KINDS; i++) intensity[i] = baseRates[i];
-    for (let k = 0; k < SCALES; k++) {
-      const part = this.#parts[k];
-      const kept = this.#kept[k];
-      for (let i = 0; i < KINDS; i++) {
-        part[i] = part[i] > 1e-15 ? part[i] * kept : 0;
-        intensity[i] += part[i];
-      }
-    }
-    const kind = pickByWeight(intensity, draw);
-    for (let k = 0; k < SCALES; k++) {
-      const part = this.#parts[k];
-      const jump = 1 / timescales[k];
-      let total = 0;
-      for (let i = 0; i < KINDS; i++) {
-        part[i] += excitation[i][kind][k] * jump;
-        total += part[i];
-      }
-      this.#totals[k] = total;
-    }
-    this.kind = kind;
-  }
 }

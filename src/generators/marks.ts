@@ -4,7 +4,7 @@ import { ASK, BID, type Level } from "../market/order-book.js";
 import { DELETION, EXECUTION, LIMIT_ORDER, midPrice } from "../market/sequence.js";
 import { sum } from "../stats/describe.js";
 import { drawMixture, fitMixture, type GaussianMixture } from "../stats/gaussian-mixture.js";
-import { directionOf, type Events, isOpen, typeOf } from "./events.js";
+import { directionOf, type Events, typeOf } from "./events.js";
 import { drawSize } from "./sizes.js";
 import type { Venue } from "./venue.js";
 
@@ -31,7 +31,7 @@ export function fitDepth(sequences: readonly Events[], wanted: (kind: number) =>
   const table = new Map<number, number>();
   for (const { flow, row, kind } of sequences) {
     for (let n = 0; n < row.length; n++) {
-      if (!wanted(kind[n]) || !isOpen(flow, row[n] - 1)) continue;
+      if (!wanted(kind[n])) continue;
       const exact = directionOf(kind[n]) * (midPrice(flow, row[n] - 1) - flow.messages.price[row[n]]);
       // Half ticks near the mid and 1% or so further out keep the table short.
       const step = Math.abs(exact) < 64 ? 0.5 : 2 ** (Math.floor(Math.log2(Math.abs(exact))) - 6);
@@ -53,7 +53,7 @@ export function act(venue: Venue, kind: number, meanSize: number, depth: Gaussia
   if (type === LIMIT_ORDER) venue.engine.limit(direction, restingPrice(venue, direction, depth), size);
   else if (type === EXECUTION) venue.execute(direction, size);
   else if (type === DELETION) venue.delete(nearestLevel(venue, direction, depth));
-  else venue.trim(nearestLevel(venue, direction, depth), size);
+  else venue.trim(divisibleLevel(venue, direction, depth), size);
 }
 
 function drawPrice(venue: Venue, direction: number, depth: GaussianMixture): number {
@@ -69,6 +69,15 @@ function restingPrice(venue: Venue, direction: number, depth: GaussianMixture): 
   }
   venue.repairs.repaired++;
   return venue.best(direction);
+}
+
+/** A partial cancel needs an order of several lots, so a level of single lots is drawn again. */
+function divisibleLevel(venue: Venue, direction: number, depth: GaussianMixture): Level {
+  for (let draw = 1; ; draw++) {
+    const level = nearestLevel(venue, direction, depth);
+    if (level.size > level.orders * venue.sizes.lot || draw === MOST_DRAWS) return level;
+    if (draw === 1) venue.repairs.redrawn++;
+  }
 }
 
 function nearestLevel(venue: Venue, direction: number, depth: GaussianMixture): Level {

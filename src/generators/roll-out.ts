@@ -1,5 +1,6 @@
 // Runs a sampler on data in any price unit.
 import { joinRows, type Sequence } from "../market/sequence.js";
+import { allocateFlow, copyRows } from "../market/tape.js";
 import { toTicks } from "../market/ticks.js";
 import type { Repairs, Rollout, Sampler } from "./generator.js";
 
@@ -20,7 +21,22 @@ export async function* streamRollout(
   { sampler, tick, rows, repairs }: Run,
   rollout: Rollout,
 ): AsyncGenerator<Sequence> {
-  for await (const [piece] of sampler.sample([inTicks(rollout, tick)], rows, repairs)) yield fromTicks(piece, tick);
+  for await (const [piece] of sampler.sample(inTicks([rollout], tick), rows, repairs)) yield fromTicks(piece, tick);
+}
+
+/** The `rows` rows of the pieces as one sequence, without holding them twice. */
+export async function collect(pieces: AsyncIterable<Sequence>, rows: number): Promise<Sequence> {
+  let whole: Sequence | undefined;
+  let at = 0;
+  for await (const piece of pieces) {
+    if (!whole) {
+      const columns = allocateFlow(rows, piece.levels);
+      whole = { ...columns, timeNs: piece.timeNs && columns.timeNs, messages: piece.messages && columns.messages };
+    }
+    copyRows(piece, whole, at);
+    at += piece.rows;
+  }
+  return whole as Sequence;
 }
 
 /** Each request with its whole rollout, in order. They are sampled in batches. */
@@ -41,13 +57,16 @@ export async function* rollOut<Request extends Rollout>(
 async function runBatch<Request extends Rollout>(run: Run, batch: Request[]): Promise<[Request, Sequence][]> {
   const { sampler, tick, rows, repairs } = run;
   const steps: Sequence[][] = [];
-  const rollouts = batch.map((rollout) => inTicks(rollout, tick));
+  const rollouts = inTicks(batch, tick);
   for await (const pieces of sampler.sample(rollouts, rows, repairs)) steps.push(pieces);
   return batch.map((request, i) => [request, joinRows(steps.map((pieces) => fromTicks(pieces[i], tick)))]);
 }
 
-function inTicks({ prompt, random }: Rollout, tick: number): Rollout {
-  return { prompt: toTicks(prompt, tick), random };
+/** Rollouts of one prompt share its copy. */
+function inTicks(batch: readonly Rollout[], tick: number): Rollout[] {
+  const prompts = new Set(batch.map(({ prompt }) => prompt));
+  const copies = new Map([...prompts].map((prompt) => [prompt, toTicks(prompt, tick)]));
+  return batch.map(({ prompt, random }) => ({ prompt: copies.get(prompt) as Sequence, random }));
 }
 
 /** In place. A decimal tick is applied as a whole number over a power of ten: 3 ticks of 0.1 are 0.3 to the last bit. */

@@ -148,24 +148,29 @@ export class Venue {
 
 /** Above the prompt's ids, as far as a double can count on from there. */
 function firstFreeId({ messages }: Sequence): number {
-  return 1 + (messages?.orderId.reduce((last, id) => (id > last && id < 2 ** 52 ? id : last), 0) ?? 0);
+  const ids = messages?.orderId ?? [];
+  let last = 0;
+  for (let row = 0; row < ids.length; row++) if (ids[row] > last && ids[row] < 2 ** 52) last = ids[row];
+  return last + 1;
 }
 
 /** A sampler for a model that acts one event at a time. `start` returns the function that draws a rollout's next event. */
 export function eventSampler(sizes: OrderSizes, start: (venue: Venue, prompt: Sequence) => () => void): Sampler {
   return {
     async *sample(batch, rows, repairs) {
-      const runs = batch.map((rollout) => {
+      function* pieces(rollout: Rollout): Iterator<Sequence, Sequence> {
         const venue = new Venue(rollout, sizes, repairs, Math.min(rows, PIECE_ROWS) + SPARE_ROWS);
-        return { tape: venue.engine.tape, step: start(venue, rollout.prompt) };
-      });
-      for (let done = 0; done < rows; done += PIECE_ROWS) {
-        const wanted = Math.min(PIECE_ROWS, rows - done);
-        yield runs.map(({ tape, step }) => {
-          while (tape.rows < wanted) step();
-          return tape.take(wanted);
-        });
+        const step = start(venue, rollout.prompt);
+        const { tape } = venue.engine;
+        for (let left = rows; ; left -= PIECE_ROWS) {
+          while (tape.rows < Math.min(left, PIECE_ROWS)) step();
+          // Returning the last piece frees the book at once.
+          if (left <= PIECE_ROWS) return tape.take(left);
+          yield tape.take(PIECE_ROWS);
+        }
       }
+      const runs = batch.map(pieces);
+      for (let done = 0; done < rows; done += PIECE_ROWS) yield runs.map((run) => run.next().value);
     },
   };
 }

@@ -1,8 +1,12 @@
+import { OrderIndex } from "./order-index.js";
 import { ASK_PRICE, BID_PRICE, LEVEL_WIDTH } from "./sequence.js";
 
 /** The side of a resting order, as LOBSTER writes it. */
 export const BID = 1;
 export const ASK = -1;
+
+/** Up to this many levels are moved faster by a loop than by `splice`. */
+const SHORT_MOVE = 24;
 
 /** A resting order. Only its book changes it. */
 export interface Order {
@@ -12,6 +16,7 @@ export interface Order {
   readonly level: Level;
   ahead: Order | undefined;
   behind: Order | undefined;
+  sameBucket: Order | undefined;
 }
 
 /** The queue at one price, oldest order first. */
@@ -37,7 +42,7 @@ export class OrderBook {
   /** The best level is last, where inserting and removing move little. */
   readonly #bids: Level[] = [];
   readonly #asks: Level[] = [];
-  readonly #orders = new Map<number, Order>();
+  #orders = new OrderIndex<Order>();
 
   /** The number of occupied prices on a side. */
   depth(direction: number): number {
@@ -76,14 +81,13 @@ export class OrderBook {
   }
 
   find(id: number): Order | undefined {
-    return this.#orders.get(id);
+    return this.#orders.find(id);
   }
 
   /** Rests a size above 0 at the back of its queue. `id` is one not in the book, or NaN for anonymous size. */
   add(id: number, direction: number, price: number, size: number): Order {
     const level = this.#levelFor(direction, price);
-    const order: Order = { id: Number.NaN, size: tidySize(size), level, ahead: level.last, behind: undefined };
-    this.#link(order);
+    const order = link(level, size, level.last, undefined);
     if (!Number.isNaN(id)) this.name(order, id);
     return order;
   }
@@ -91,13 +95,13 @@ export class OrderBook {
   /** Rests anonymous size at the front of its queue, since it is older than any order that was seen to arrive. */
   addOldest(direction: number, price: number, size: number): void {
     const level = this.#levelFor(direction, price);
-    this.#link({ id: Number.NaN, size: tidySize(size), level, ahead: undefined, behind: level.first });
+    link(level, size, undefined, level.first);
   }
 
   /** Gives an anonymous order an id that is not in the book. */
   name(order: Order, id: number): void {
     order.id = id;
-    this.#orders.set(id, order);
+    this.#orders.add(order);
   }
 
   /** Takes up to `size` from a resting order, which keeps its place or leaves at 0. Returns the size taken. */
@@ -121,7 +125,7 @@ export class OrderBook {
   clear(): void {
     this.#bids.length = 0;
     this.#asks.length = 0;
-    this.#orders.clear();
+    this.#orders = new OrderIndex();
   }
 
   /** Writes the best `levels` levels into row `row` of a Sequence's `book`. */
@@ -140,30 +144,42 @@ export class OrderBook {
     const at = side.length - this.rank(direction, price);
     if (at > 0 && side[at - 1].price === price) return side[at - 1];
     const level: Level = { direction, price, size: 0, orders: 0, first: undefined, last: undefined };
-    side.splice(at, 0, level);
+    if (side.length - at > SHORT_MOVE) side.splice(at, 0, level);
+    else {
+      for (let i = side.length; i > at; i--) side[i] = side[i - 1];
+      side[at] = level;
+    }
     return level;
   }
 
-  #link(order: Order): void {
-    const { level, ahead, behind } = order;
-    if (ahead) ahead.behind = order;
-    else level.first = order;
-    if (behind) behind.ahead = order;
-    else level.last = order;
-    level.orders++;
-    level.size = tidySize(level.size + order.size);
-  }
-
-  #unlink({ id, level, ahead, behind }: Order): void {
+  #unlink(order: Order): void {
+    const { id, level, ahead, behind } = order;
     if (ahead) ahead.behind = behind;
     else level.first = behind;
     if (behind) behind.ahead = ahead;
     else level.last = ahead;
-    this.#orders.delete(id);
+    if (!Number.isNaN(id)) this.#orders.remove(order);
     if (--level.orders > 0) return;
     const side = this.#side(level.direction);
-    side.splice(side.length - 1 - this.rank(level.direction, level.price), 1);
+    const at = side.length - 1 - this.rank(level.direction, level.price);
+    if (side.length - at > SHORT_MOVE) side.splice(at, 1);
+    else {
+      for (let i = at + 1; i < side.length; i++) side[i - 1] = side[i];
+      side.pop();
+    }
   }
+}
+
+/** A new anonymous order between two neighbours of a queue. */
+function link(level: Level, size: number, ahead: Order | undefined, behind: Order | undefined): Order {
+  const order: Order = { id: Number.NaN, size: tidySize(size), level, ahead, behind, sameBucket: undefined };
+  if (ahead) ahead.behind = order;
+  else level.first = order;
+  if (behind) behind.ahead = order;
+  else level.last = order;
+  level.orders++;
+  level.size = tidySize(level.size + order.size);
+  return order;
 }
 
 function writeSide(side: readonly Level[], book: Float64Array, from: number, levels: number): void {

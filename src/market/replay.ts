@@ -28,8 +28,10 @@ export class Replay {
     const { messages, rows } = sequence;
     for (let row = messages ? 0 : Math.max(0, rows - 1); row < rows; row++) {
       if (messages) this.#apply(messages, row, false);
-      this.#align(sequence, row, ASK, ASK_PRICE);
-      this.#align(sequence, row, BID, BID_PRICE);
+      // A message changes its own side alone.
+      const side = messages && row > 0 && row < rows - 1 ? messages.direction[row] : 0;
+      if (side !== BID) this.#align(sequence, row, ASK, ASK_PRICE);
+      if (side !== ASK) this.#align(sequence, row, BID, BID_PRICE);
     }
   }
 

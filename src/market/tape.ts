@@ -58,21 +58,23 @@ export class Tape {
   /** Moves the rows not yet taken to new columns. */
   #grow(): void {
     const columns = allocateFlow(Math.max(this.capacity, 2 * this.rows, 1), this.levels);
-    if (this.rows > 0) {
-      const waiting = sliceRows(this.#columns, this.#start, this.#end) as OrderFlow;
-      columns.book.set(waiting.book);
-      columns.timeNs.set(waiting.timeNs);
-      for (const name of Object.keys(columns.messages) as (keyof Messages)[]) {
-        columns.messages[name].set(waiting.messages[name]);
-      }
-    }
+    if (this.rows > 0) copyRows(sliceRows(this.#columns, this.#start, this.#end), columns, 0);
     this.#columns = columns;
     this.#start = 0;
     this.#end = this.rows;
   }
 }
 
-function allocateFlow(rows: number, levels: number): OrderFlow {
+export function allocateFlow(rows: number, levels: number): OrderFlow {
   const book = new Float64Array(rows * levels * LEVEL_WIDTH);
   return { rows, levels, book, timeNs: new Float64Array(rows), messages: allocateMessages(rows) };
+}
+
+/** Writes all of `piece` into `target`, which has the same columns, from row `at` on. */
+export function copyRows(piece: Sequence, target: Sequence, at: number): void {
+  target.book.set(piece.book, at * piece.levels * LEVEL_WIDTH);
+  if (piece.timeNs) target.timeNs?.set(piece.timeNs, at);
+  for (const [name, column] of Object.entries(piece.messages ?? {})) {
+    target.messages?.[name as keyof Messages].set(column, at);
+  }
 }

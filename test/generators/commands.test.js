@@ -143,6 +143,32 @@ test("too little data, books without messages and other unusable input get clear
   assert.ok(!existsSync(join(folder, "zi.json")));
 });
 
+test("a break in trading and a crossed book slow no model's clock, and the notes say so", async () => {
+  // An hour's break before row 2,000, and another hour in a crossed book over rows 4,000 to 4,100.
+  const delay = (row) => (row >= 2000 ? 3600e9 : 0) + Math.min(100, Math.max(0, row - 4000)) * 36e9;
+  const crossed = (at) => at % 40 === 0 && at >= 4000 * 40 && at < 4100 * 40;
+  const timeNs = REAL.timeNs.map((time, row) => time + delay(row));
+  const { parameters, notes } = await fit("zi", {
+    ...REAL,
+    timeNs,
+    book: REAL.book.map((v, at) => (crossed(at) ? 100 : v)),
+  });
+  assertClose(parameters.eventsPerSecond / ZI.parameters.eventsPerSecond, 1, 0.03);
+  assert.match(notes.join(" "), /one-sided book: 100\. .*breaks in trading: 1, of 360\d s/);
+});
+
+test("decimal prices are written in LOBSTER's unit", async () => {
+  const [whole, decimal] = [scratch(), scratch()];
+  await generate(ZI, { prompt: REAL, prompts: 1, out: whole });
+  const prompt = inDecimals(REAL);
+  const { notes } = await generate(await fit("zi", prompt), { prompt, prompts: 1, out: decimal });
+  assert.match(notes.join(), /multiplied by 10000/);
+  for (const folder of ["data_cond", "data_real", "data_gen"]) {
+    const [[expected], [found]] = [await readAll(join(whole, folder)), await readAll(join(decimal, folder))];
+    assert.deepEqual(found.messages.price, expected.messages.price);
+  }
+});
+
 test("a fit keeps to its row limit and says so", async () => {
   const { data, notes } = await fit("zi", REAL, { maxRows: 3000 });
   assert.equal(data.rows, 3000);

@@ -5,9 +5,11 @@ import { InputError } from "../../common/input-error.js";
 import type { Source } from "../../formats/dataset.js";
 import { type LobsterFiles, writeLobster } from "../../formats/lobster-writer.js";
 import type { Sequence } from "../../market/sequence.js";
+import { toTicks } from "../../market/ticks.js";
 import type { Prompt, PromptPlan } from "./prompts.js";
 
 const FOLDERS = ["data_cond", "data_real", "data_gen"];
+const LOBSTER_UNIT = 1e-4;
 const LAYOUT_FILE = /(message|orderbook)_real_id_.*\.csv(\.gz)?$/;
 
 /** TICKER_DATE_{message,orderbook}_ENDING.csv. LOB-Bench takes the second field for the date, so there always is one. */
@@ -15,6 +17,22 @@ function pairIn(folder: string, { instrument = "DATA", date = "undated" }: Sourc
   const file = (role: string): string =>
     join(folder, `${instrument.replace(/[^A-Za-z0-9]/g, "-")}_${date}_${role}_${ending}.csv`);
   return { messageFile: file("message"), bookFile: file("orderbook") };
+}
+
+/** How a run is written. */
+interface Destination {
+  out: string;
+  force: boolean;
+  plan: PromptPlan;
+  tick: number;
+}
+
+/** Tools that read LOBSTER files expect whole prices, so decimal ones are written in its unit where that makes them so. */
+function inFileUnit({ plan, tick }: Destination): (sequence: Sequence) => Sequence {
+  const decimal = !Number.isInteger(tick) && Number.isInteger(Number((tick / LOBSTER_UNIT).toPrecision(12)));
+  if (!decimal || plan.benchFolder) return (sequence) => sequence;
+  plan.notes.push("Prices are written multiplied by 10000, as LOBSTER's are.");
+  return (sequence) => toTicks(sequence, LOBSTER_UNIT);
 }
 
 function checkFolder(out: string): void {
@@ -36,13 +54,20 @@ function checkReplacing(files: string[], plan: PromptPlan, force: boolean): void
 /** Writes one long run as a LOBSTER pair in `out`. */
 export async function writeRun(
   pieces: AsyncIterable<Sequence>,
-  { out, force, plan, prompt, model }: { out: string; force: boolean; plan: PromptPlan; prompt: Prompt; model: string },
+  to: Destination,
+  prompt: Prompt,
+  model: string,
 ): Promise<void> {
+  const { out, force, plan } = to;
   checkFolder(out);
   const files = pairIn(out, prompt.source, `${prompt.rows.levels}_${model}`);
   checkReplacing(Object.values(files).filter(existsSync), plan, force);
   mkdirSync(out, { recursive: true });
-  await writeLobster(pieces, files);
+  const convert = inFileUnit(to);
+  async function* converted(): AsyncGenerator<Sequence> {
+    for await (const piece of pieces) yield convert(piece);
+  }
+  await writeLobster(converted(), files);
 }
 
 /** LOB-Bench's layout. It is written in a hidden folder and moved into place when whole. */
@@ -51,12 +76,15 @@ export class BenchWriter {
   readonly #draft: string;
   readonly #folders: string[];
   readonly #replaced: string[];
+  readonly #convert: (sequence: Sequence) => Sequence;
 
-  constructor(out: string, plan: PromptPlan, force: boolean) {
+  constructor(to: Destination) {
+    const { out, force, plan } = to;
     checkFolder(out);
     // Generating into the folder that the prompts come from adds data_gen alone.
     const inPlace = plan.benchFolder && existsSync(out) && realpathSync(out) === realpathSync(plan.benchFolder);
     this.#out = out;
+    this.#convert = inFileUnit(to);
     this.#folders = inPlace ? ["data_gen"] : FOLDERS;
     this.#replaced = this.#folders
       .map((name) => join(out, name))
@@ -74,7 +102,7 @@ export class BenchWriter {
       const files = pairIn(join(this.#draft, folder), source, ending);
       if (existsSync(files.bookFile))
         throw new InputError(`${source.name} has the date and real_id of another prompt.`);
-      await writeLobster([sequence], files);
+      await writeLobster([this.#convert(sequence)], files);
     };
     if (rollout === 0) {
       await write("data_cond", `real_id_${id}`, rows);

@@ -8,6 +8,7 @@ import { countRows, readWhole } from "../../formats/read.js";
 import { isOpen } from "../../generators/events.js";
 import { type Sequence, sliceRows } from "../../market/sequence.js";
 import { counted, whole } from "../../report/words.js";
+import { evenlySpread } from "../../stats/arrays.js";
 import {
   cut,
   readingNotes,
@@ -16,7 +17,6 @@ import {
   rowsOf,
   type Stretch,
   type Survey,
-  spreadOver,
   survey,
 } from "./real-data.js";
 
@@ -77,7 +77,7 @@ export async function planPrompts(input: DataInput, request: PromptRequest, purp
   const windows = given
     ? found.stretches.map(({ source, to }) => ({ source, from: Math.max(0, to - promptRows), to }))
     : found.stretches.flatMap((stretch) => cut(stretch, promptRows + (request.long ? 0 : rows)));
-  const chosen = request.long ? windows : spreadOver(windows, prompts);
+  const chosen = request.long ? windows : evenlySpread(windows, prompts);
   const notes = [...dataset.notes];
   const empty = dataset.sources.length - found.stretches.length;
   if (empty > 0) notes.push(`Skipped ${counted(empty, "sequence")} without rows.`);
@@ -108,6 +108,13 @@ export async function planPrompts(input: DataInput, request: PromptRequest, purp
   };
 }
 
+/** The rows after the last crossed or one-sided book. */
+function openTail(sequence: Sequence): Sequence {
+  let start = sequence.rows;
+  while (start > 0 && isOpen(sequence, start - 1)) start--;
+  return sliceRows(sequence, start);
+}
+
 interface PromptReader {
   dataset: Dataset;
   chosen: Stretch[];
@@ -131,13 +138,14 @@ async function* readPrompts(reader: PromptReader): AsyncGenerator<Prompt> {
     const id = (ownIds && source.prompt?.split(" ").at(-1)) || String(index);
     index++;
     const end = Math.min(promptRows, rowsOf(stretch));
-    if (!isOpen(requireMessages(sequence, source, purpose), end - 1)) {
+    const rows = openTail(sliceRows(requireMessages(sequence, source, purpose), 0, end));
+    if (rows.rows === 0) {
       skipped++;
       continue;
     }
     const follower = source.prompt === undefined ? undefined : followers.get(source.prompt);
     const real = follower ? await readWhole(follower, reading) : sliceRows(sequence, end);
-    yield { source, id, rows: sliceRows(sequence, 0, end), real: real.rows > 0 ? real : undefined };
+    yield { source, id, rows, real: real.rows > 0 ? real : undefined };
     if (first) break;
     if (real.rows === 0) unfollowed++;
   }

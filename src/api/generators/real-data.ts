@@ -1,4 +1,5 @@
 // Bounded reading of real data, to fit models on and to prompt them with.
+
 import { InputError } from "../../common/input-error.js";
 import type { OnProgress } from "../../common/progress.js";
 import type { Dataset, Reading, Source } from "../../formats/dataset.js";
@@ -6,6 +7,7 @@ import { countRows, readSource } from "../../formats/read.js";
 import { joinRows, type Sequence, sliceRows } from "../../market/sequence.js";
 import { inferTick, toTicks } from "../../market/ticks.js";
 import { listed, whole } from "../../report/words.js";
+import { evenlySpread } from "../../stats/arrays.js";
 import { sum } from "../../stats/describe.js";
 
 /** Rows `from` up to but not including `to` of a source. */
@@ -32,12 +34,6 @@ export function rowsOf({ from, to }: Stretch): number {
   return to - from;
 }
 
-/** At most `count` of the items, evenly spaced. */
-export function spreadOver<Item>(items: readonly Item[], count: number): Item[] {
-  if (items.length <= count) return [...items];
-  return Array.from({ length: count }, (_, i) => items[Math.floor(((i + 0.5) * items.length) / count)]);
-}
-
 /** Consecutive stretches of `rows` rows. What is left over is dropped, unless it is all there is. */
 export function cut(stretch: Stretch, rows: number): Stretch[] {
   const { source, from } = stretch;
@@ -60,7 +56,7 @@ export async function survey({ name, sources }: Dataset, purpose: string | undef
     if (rows > 0) stretches.push({ source, from: 0, to: rows });
   }
   const starts: Sequence[] = [];
-  for (const { source } of spreadOver(stretches, SOURCES_SAMPLED)) {
+  for (const { source } of evenlySpread(stretches, SOURCES_SAMPLED)) {
     for await (const piece of readSource(source)) {
       starts.push(requireMessages(piece, source, purpose));
       break;
@@ -71,8 +67,9 @@ export async function survey({ name, sources }: Dataset, purpose: string | undef
   return { stretches, rows: sum(stretches.map(rowsOf)), levels, tick: inferTick(starts) };
 }
 
-export function requireMessages(sequence: Sequence, { name }: Source, purpose: string | undefined): Sequence {
+export function requireMessages(sequence: Sequence, { name, options }: Source, purpose: string | undefined): Sequence {
   if (sequence.messages || purpose === undefined) return sequence;
+  if (options.clock) throw new InputError(`--clock leaves books without messages, and ${purpose} needs order flow.`);
   throw new InputError(
     `${name} has books without messages, and ${purpose} needs order flow. ` +
       "Give data with messages, such as LOBSTER's message and orderbook files or Databento's MBO.",
@@ -126,7 +123,7 @@ export async function readTraining(
   let chosen = stretches;
   if (available > maxRows) {
     const blocks = stretches.flatMap((stretch) => cut(stretch, Math.max(1000, Math.floor(maxRows / TRAINING_BLOCKS))));
-    chosen = spreadOver(blocks, Math.max(1, Math.floor((blocks.length * maxRows) / sum(blocks.map(rowsOf)))));
+    chosen = evenlySpread(blocks, Math.max(1, Math.floor((blocks.length * maxRows) / sum(blocks.map(rowsOf)))));
   }
   const reading = { problems: [] } satisfies Reading;
   const sequences: Sequence[] = [];

@@ -3,8 +3,8 @@ import { InputError } from "../../common/input-error.js";
 import { checkFitted, type FittedGenerator } from "../../generators/fitted.js";
 import { noRepairs, type Rollout } from "../../generators/generator.js";
 import { loadModel } from "../../generators/models.js";
-import { type Run, rollOut, streamRollout } from "../../generators/roll-out.js";
-import { joinRows, type Sequence } from "../../market/sequence.js";
+import { collect, type Run, rollOut, streamRollout } from "../../generators/roll-out.js";
+import type { Sequence } from "../../market/sequence.js";
 import { whole } from "../../report/words.js";
 import { Random } from "../../stats/random.js";
 import type { Generated, GenerateOptions } from "../generate.js";
@@ -100,7 +100,7 @@ async function manyRollouts(job: Job): Promise<void> {
       for (let index = 0; index < rollouts; index++) yield { ...rolloutOf(prompt, index, job), of: prompt, index };
     }
   }
-  const writer = out === undefined ? undefined : new BenchWriter(out, plan, force);
+  const writer = out === undefined ? undefined : new BenchWriter({ out, force, plan, tick: run.tick });
   try {
     for await (const [{ of, index }, sequence] of rollOut(run, requests())) {
       if (index === 0) result.prompts++;
@@ -132,11 +132,9 @@ async function longRun(job: Job): Promise<void> {
   }
   for await (const prompt of plan.read()) {
     if (out === undefined) {
-      const held: Sequence[] = [];
-      for await (const piece of pieces(prompt)) held.push(piece);
-      result.generated.push({ ...joinRows(held), prompt: keyOf(prompt) });
+      result.generated.push({ ...(await collect(pieces(prompt), run.rows)), prompt: keyOf(prompt) });
     } else {
-      await writeRun(pieces(prompt), { out, force, plan, prompt, model: result.model });
+      await writeRun(pieces(prompt), { out, force, plan, tick: run.tick }, prompt, result.model);
     }
     result.prompts = result.sequences = 1;
   }
