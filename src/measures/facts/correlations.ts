@@ -20,7 +20,7 @@ function pooledCorrelation(x: Float64Array[], y: Float64Array[]): Jackknife {
 
 function decideBySign(jackknife: Jackknife, sign: 1 | -1, what: string): Finding {
   const t = tStatistic(jackknife);
-  const rule = sign > 0 ? `over ${T_CRITICAL}` : `under −${T_CRITICAL}`;
+  const rule = sign > 0 ? `over ${T_CRITICAL}` : `under -${T_CRITICAL}`;
   return decide(
     sign * t > T_CRITICAL,
     t,

@@ -132,6 +132,6 @@ export function slowDecay({ sizes, pooled }: Series): Finding {
   const logLags = LAG_BINS.map((first) => Math.log((3 * first - 1) / 2));
   const logBins = bins.map(Math.log);
   const slope = (correlation(logLags, logBins) * deviation(logBins)) / deviation(logLags);
-  const rule = `needs over ${needed.toFixed(3)} and a slope from −1 to 0`;
+  const rule = `needs over ${needed.toFixed(3)} and a slope from -1 to 0`;
   return decide(last > needed && slope > -1 && slope < 0, last, `${found}, log-log slope ${slope.toFixed(2)}; ${rule}`);
 }
