@@ -172,6 +172,7 @@ test("decimal prices are written in LOBSTER's unit", async () => {
 test("a fit keeps to its row limit and says so", async () => {
   const { data, notes } = await fit("zi", REAL, { maxRows: 3000 });
   assert.equal(data.rows, 3000);
+  assert.equal((await fit("zi", REAL, { maxRows: 700 })).data.rows, 700);
   assert.match(notes[0], /used 3,000 of 6,000 rows/);
 });
 

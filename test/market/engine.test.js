@@ -205,3 +205,13 @@ test("anonymous size trades first and gets an unused id", () => {
     [1, 3, 10, 101, BID],
   ]);
 });
+
+test("a book of thousands of orders and levels finds each by id and keeps them sorted", () => {
+  const book = new OrderBook();
+  const prices = new Random(1).permutation(5000);
+  const idOf = (price) => 1 + price * 2 ** 32;
+  for (const price of prices) book.add(idOf(price), ASK, price, 1);
+  for (const price of prices) if (price % 2) book.reduce(book.find(idOf(price)), 1);
+  for (const price of prices) assert.equal(book.find(idOf(price))?.level.price, price % 2 ? undefined : price);
+  for (let rank = 0; rank < 2500; rank++) assert.equal(book.level(ASK, rank).price, 2 * rank);
+});

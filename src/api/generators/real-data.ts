@@ -29,6 +29,7 @@ const SOURCES_SAMPLED = 20;
 /** Rows × levels to fit on by default: 160 MB of books. */
 const TRAINING_LEVEL_ROWS = 5e6;
 const TRAINING_BLOCKS = 25;
+const SHORTEST_BLOCK = 1000;
 
 export function rowsOf({ from, to }: Stretch): number {
   return to - from;
@@ -122,23 +123,32 @@ export async function readTraining(
   const available = sum(stretches.map(rowsOf));
   let chosen = stretches;
   if (available > maxRows) {
-    const blocks = stretches.flatMap((stretch) => cut(stretch, Math.max(1000, Math.floor(maxRows / TRAINING_BLOCKS))));
+    const length = Math.max(Math.min(maxRows, SHORTEST_BLOCK), Math.floor(maxRows / TRAINING_BLOCKS));
+    const blocks = stretches.flatMap((stretch) => cut(stretch, length));
     chosen = evenlySpread(blocks, Math.max(1, Math.floor((blocks.length * maxRows) / sum(blocks.map(rowsOf)))));
   }
   const reading = { problems: [] } satisfies Reading;
   const sequences: Sequence[] = [];
-  for await (const [{ source }, sequence] of readStretches(chosen, reading, (piece) => toTicks(piece, tick))) {
-    sequences.push(requireMessages(sequence, source, purpose));
-    onProgress?.({ stage: "Reading", done: sequences.length, total: chosen.length });
-  }
   const rows = sum(chosen.map(rowsOf));
+  let done = 0;
+  const convert = (piece: Sequence): Sequence => {
+    done += piece.rows;
+    onProgress?.({ stage: "Reading", done, total: rows });
+    return toTicks(piece, tick);
+  };
+  for await (const [{ source }, sequence] of readStretches(chosen, reading, convert)) {
+    sequences.push(requireMessages(sequence, source, purpose));
+  }
   const thinned = `The fit used ${whole(rows)} of ${whole(available)} rows, in blocks spread evenly over them.`;
   return { sequences, rows, notes: [...(rows < available ? [thinned] : []), ...readingNotes(reading)] };
 }
 
+/** Reading stops after the last row needed, so the count of rows outside a chosen time range would mislead. */
 export function readingNotes({ problems = [] }: Reading): string[] {
-  return problems.map(({ count, description, file, line }) => {
-    const first = file === null ? "" : `, first at ${file}${line === null ? "" : `:${line}`}`;
-    return `Read ${whole(count)} ${description}${first}.`;
-  });
+  return problems
+    .filter(({ kind }) => kind !== "outside-time-range")
+    .map(({ count, description, file, line }) => {
+      const first = file === null ? "" : `, first at ${file}${line === null ? "" : `:${line}`}`;
+      return `In the part read: ${whole(count)} ${description}${first}.`;
+    });
 }
