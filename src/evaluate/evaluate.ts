@@ -2,6 +2,7 @@ import type { Dataset } from "../formats/dataset.js";
 import { VOLATILITY } from "../measures/conditional/conditions.js";
 import { runsOf } from "../measures/steps.js";
 import type { DataSummary, Settings } from "../result/result.js";
+import { mean, sum } from "../stats/describe.js";
 import { calibrate, priceScale, type Surveyed, survey } from "./calibrate.js";
 import type { Job } from "./job.js";
 import { layOut, planner } from "./layout.js";
@@ -29,6 +30,8 @@ export interface Evaluation {
   runtime: Settings["runtime"];
   notes: string[];
 }
+
+const SMALL_JOB_ROWS = 250_000;
 
 interface Prepared extends Side {
   surveyed: Surveyed;
@@ -95,6 +98,8 @@ function notesOn({ surveyed, scale, profile }: Prepared, { levels }: Recipe): st
 export async function evaluate(job: Job, entries: Entry[], stream: string = ""): Promise<Evaluation> {
   const datasets = [...new Set(entries.flatMap(({ real, generated }) => [real, generated]))];
   const sides = await allInOrder(datasets.map((dataset) => survey(job, dataset)));
+  const rows = sum(sides.map(({ dataset, lengths }) => dataset.sources.length * mean(lengths)));
+  if (rows > SMALL_JOB_ROWS) await job.runner.widen();
   const needsStandIn = sides.some((side) => !side.hasMessages);
   const scores = reportedScores(job, needsStandIn);
   const { recipe, prepared } = await prepare(job, sides, entries, scores);

@@ -13,7 +13,7 @@ import {
   PROTOCOLS,
   RESAMPLES_RANGE,
 } from "./options.js";
-import { openRunner, type Runner } from "./runner.js";
+import { holdsFunctions, openRunner, type Runner } from "./runner.js";
 import { openToolbox, type Toolbox } from "./toolbox.js";
 
 /** The options of a comparison, checked and with their defaults, and the threads that carry it out. */
@@ -71,7 +71,7 @@ export async function withJob<Value>(options: CompareOptions, work: (job: Job) =
   const protocol = choose("protocol", options.protocol ?? "robust", PROTOCOLS);
   const measures = chooseAll("measure", options.only ?? DEFAULT_MEASURES, MEASURES);
   const threads = options.threads ?? availableParallelism();
-  const toolbox = await openToolbox(options, threads);
+  const toolbox = await openToolbox(options, holdsFunctions(options) ? threads : 1);
   const known = [...toolbox.scores.keys()].filter((name) => name !== clockHour.name);
   const scores = options.scores ? chooseAll("score", options.scores, known) : known.filter((name) => name !== STAND_IN);
   const conditionals = [

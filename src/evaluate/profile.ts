@@ -28,7 +28,7 @@ export interface Profile {
 
 /** A batch is large enough to repay sending it, and small enough to keep every thread busy to the end. */
 const BATCH_ROWS = 50_000;
-const BATCHES_PER_THREAD = 2;
+const BATCHES_PER_THREAD = 4;
 
 /** `onBatch` is told how many sources have just been read. */
 export async function profileData(

@@ -6,12 +6,21 @@ import { openToolbox } from "./toolbox.js";
 // The pool passes its own data first, and then ours.
 const toolbox = await openToolbox(workerData[1], 1);
 
-export default async function work(task: { name: TaskName; input: TaskInput<TaskName> }): Promise<Reply<TaskName>> {
-  try {
-    return { output: await runTask(task.name, task.input, toolbox) };
-  } catch (error) {
+let previous: Promise<unknown> = Promise.resolve();
+
+/** Tasks take turns, since they share the toolbox. */
+export default function work({
+  name,
+  input,
+}: {
+  name: TaskName;
+  input: TaskInput<TaskName>;
+}): Promise<Reply<TaskName>> {
+  const reply = previous.then(async () => ({ output: await runTask(name, input, toolbox) }));
+  previous = reply.catch(() => {});
+  return reply.catch((error: unknown) => {
     // An error loses its class on the way to another thread.
     if (isInputError(error)) return { refusal: error.message };
     throw error;
-  }
+  });
 }

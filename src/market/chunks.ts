@@ -21,7 +21,7 @@ export async function* chunksInTicks(
     for (let from = 0; from < piece.rows; ) {
       if (fresh === CHUNK_ROWS) {
         const full = joinRows(held);
-        yield { ...full, lead, offset, last: false };
+        yield asChunk(full, lead, offset, false);
         held = [sliceRows(full, full.rows - LEAD_ROWS)];
         offset += full.rows - LEAD_ROWS;
         lead = LEAD_ROWS;
@@ -33,5 +33,11 @@ export async function* chunksInTicks(
       from = to;
     }
   }
-  if (fresh > 0) yield { ...joinRows(held), lead, offset, last: true };
+  if (fresh > 0) yield asChunk(joinRows(held), lead, offset, true);
+}
+
+/** Spelt out, because spreading gives chunks differing hidden classes, and each new one recompiles every measure. */
+function asChunk(sequence: Sequence, lead: number, offset: number, last: boolean): Chunk {
+  const { rows, levels, book, timeNs, messages, bookOrigin, messageOrigin } = sequence;
+  return { rows, levels, book, timeNs, messages, bookOrigin, messageOrigin, lead, offset, last };
 }

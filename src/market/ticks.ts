@@ -48,20 +48,27 @@ export function inferTick(sequences: readonly Sequence[]): number | undefined {
   return candidates.sort((a, b) => b - a).find(fits) ?? medianGap;
 }
 
-/** A copy of the first `levels` levels with every price in ticks, so that equal spreads are equal numbers in any unit. */
-export function toTicks(sequence: Sequence, tick: number, levels: number = sequence.levels): Sequence {
-  const { rows, book, messages } = sequence;
-  const fromWidth = sequence.levels * LEVEL_WIDTH;
-  const width = levels * LEVEL_WIDTH;
-  const converted = new Float64Array(rows * width);
-  for (let row = 0; row < rows; row++) {
-    for (let from = row * fromWidth, to = row * width, end = to + width; to < end; from += 2, to += 2) {
+function bookInTicks(book: Float64Array, fromWidth: number, width: number, tick: number): Float64Array {
+  const converted = new Float64Array((book.length / fromWidth) * width);
+  for (let start = 0, to = 0; start < book.length; start += fromWidth) {
+    for (let from = start; from < start + width; from += 2, to += 2) {
       converted[to] = inTicks(book[from], tick);
       converted[to + 1] = book[from + 1];
     }
   }
-  if (!messages) return { ...sequence, levels, book: converted };
-  const price = new Float64Array(rows);
-  for (let row = 0; row < rows; row++) price[row] = inTicks(messages.price[row], tick);
-  return { ...sequence, levels, book: converted, messages: { ...messages, price } };
+  return converted;
+}
+
+function pricesInTicks(prices: Float64Array, tick: number): Float64Array {
+  const converted = new Float64Array(prices.length);
+  for (let row = 0; row < prices.length; row++) converted[row] = inTicks(prices[row], tick);
+  return converted;
+}
+
+/** A copy of the first `levels` levels with every price in ticks, so that equal spreads are equal numbers in any unit. */
+export function toTicks(sequence: Sequence, tick: number, levels: number = sequence.levels): Sequence {
+  const { messages } = sequence;
+  const book = bookInTicks(sequence.book, sequence.levels * LEVEL_WIDTH, levels * LEVEL_WIDTH, tick);
+  if (!messages) return { ...sequence, levels, book };
+  return { ...sequence, levels, book, messages: { ...messages, price: pricesInTicks(messages.price, tick) } };
 }

@@ -1,4 +1,4 @@
-import { interpolate, sum } from "./describe.js";
+import { interpolate, total } from "./describe.js";
 
 /** A sample as its distinct values, ascending, and how often each occurs. */
 export interface Counted {
@@ -14,16 +14,23 @@ export interface BinRule {
   widthFactor: number;
 }
 
-/** The linearly interpolated quantile of a sample that is not empty. */
-export function countedQuantile({ values, counts }: Counted, share: number): number {
-  const position = (sum(counts) - 1) * share;
+/** Linearly interpolated quantiles of a sample that is not empty, at ascending shares. */
+export function countedQuantiles({ values, counts }: Counted, shares: readonly number[]): number[] {
+  const last = total(counts) - 1;
+  const quantiles: number[] = [];
   let index = 0;
   let seen = counts[0];
-  const valueAt = (rank: number): number => {
+  for (const share of shares) {
+    const rank = Math.floor(last * share);
     while (seen <= rank) seen += counts[++index];
-    return values[index];
-  };
-  return interpolate(valueAt(Math.floor(position)), valueAt(Math.ceil(position)), position - Math.floor(position));
+    // The next rank has the same value, or the next one that occurs.
+    let next = index;
+    if (seen === rank + 1 && rank < last)
+      do next++;
+      while (counts[next] === 0);
+    quantiles.push(interpolate(values[index], values[next], last * share - rank));
+  }
+  return quantiles;
 }
 
 /**
@@ -32,22 +39,24 @@ export function countedQuantile({ values, counts }: Counted, share: number): num
  */
 export function binEnds(pooled: Counted, rule: BinRule): Uint8Array {
   const { values, counts } = pooled;
-  const ends = new Uint8Array(values.length).fill(1);
-  if (rule.discrete) return ends;
-  const iqr = countedQuantile(pooled, 0.75) - countedQuantile(pooled, 0.25);
-  if (iqr === 0 && rule.discreteWithoutSpread) return ends;
+  const [q1, q3] = countedQuantiles(pooled, [0.25, 0.75]);
+  const iqr = q3 - q1;
+  if (rule.discrete || (iqr === 0 && rule.discreteWithoutSpread)) return new Uint8Array(values.length).fill(1);
+  const range = values[values.length - 1] - values[0];
+  const bins = iqr === 0 ? 1 : Math.ceil(range / (rule.widthFactor * 2 * iqr * total(counts) ** (-1 / 3)));
+  return markEnds(values, bins);
+}
+
+function markEnds(values: Float64Array, bins: number): Uint8Array {
   const minimum = values[0];
-  const range = values[values.length - 1] - minimum;
-  const bins = iqr === 0 ? 1 : Math.ceil(range / (rule.widthFactor * 2 * iqr * sum(counts) ** (-1 / 3)));
-  const step = range / bins;
-  let previous = 0;
+  const step = (values[values.length - 1] - minimum) / bins;
+  const ends = new Uint8Array(values.length).fill(1);
   // The maximum sits on the last edge, so it and the value before it both end a bin.
-  for (let i = 1; i < values.length - 1; i++) {
-    let bin = Math.floor((values[i] - minimum) / step);
+  for (let i = 1, previous = 0; i < values.length - 1; i++) {
+    const guess = Math.floor((values[i] - minimum) / step);
     // Rounding can put a value that sits on an edge on either side of it.
-    if (minimum + bin * step > values[i]) bin--;
-    else if (minimum + (bin + 1) * step <= values[i]) bin++;
-    bin = Math.min(bin, bins - 1);
+    const correction = Number(minimum + (guess + 1) * step <= values[i]) - Number(minimum + guess * step > values[i]);
+    const bin = Math.min(guess + correction, bins - 1);
     if (bin === previous) ends[i - 1] = 0;
     previous = bin;
   }

@@ -4,6 +4,13 @@ export function sum(values: ArrayLike<number>): number {
   return total;
 }
 
+/** `sum` for hot paths. It only ever sees one kind of array, which makes it several times as fast. */
+export function total(values: Float64Array): number {
+  let result = 0;
+  for (let i = 0; i < values.length; i++) result += values[i];
+  return result;
+}
+
 /** NaN for no values, as for every function below. */
 export function mean(values: ArrayLike<number>): number {
   return sum(values) / values.length;

@@ -1,4 +1,4 @@
-import { shared, withRoom } from "./arrays.js";
+import { concatenate, shared, withRoom } from "./arrays.js";
 import { Dictionary } from "./dictionary.js";
 
 /** Sparse vectors, one per item: the entries of item i are those from `starts[i]` up to `starts[i + 1]`. */
@@ -70,11 +70,17 @@ export function rankTables(
   key: "values" | "given" = "values",
 ): { support: Float64Array; sides: SparseRows[] } {
   const dictionary = new Dictionary();
-  const idsOfParts = sides.map((parts) => parts.map((part) => idsIn(dictionary, part[key] ?? part.values)));
+  const columns = sides.map((parts) => parts.map((part) => idsIn(dictionary, part[key] ?? part.values)));
   const support = dictionary.values().slice().sort();
-  const rankOfId = new Uint32Array(support.length);
-  for (let rank = 0; rank < support.length; rank++) rankOfId[dictionary.idOf(support[rank])] = rank;
-  return { support, sides: sides.map((parts, side) => joinRanked(parts, idsOfParts[side], rankOfId)) };
+  const rankOfId = invert(idsIn(dictionary, support));
+  return {
+    support,
+    sides: sides.map((parts, side) => ({
+      starts: joinStarts(parts),
+      ids: concatenate(parts.map(({ ids }, part) => lookUp(lookUp(rankOfId, columns[side][part]), ids))),
+      counts: concatenate(parts.map(({ counts }) => counts)),
+    })),
+  };
 }
 
 function idsIn(dictionary: Dictionary, values: Float64Array): Uint32Array {
@@ -83,19 +89,26 @@ function idsIn(dictionary: Dictionary, values: Float64Array): Uint32Array {
   return ids;
 }
 
-function joinRanked(parts: readonly Table[], idsOfParts: Uint32Array[], rankOfId: Uint32Array): SparseRows {
-  const ids = new Uint32Array(parts.reduce((entries, part) => entries + part.ids.length, 0));
-  const counts = new Uint32Array(ids.length);
-  const starts = new Uint32Array(parts.reduce((items, part) => items + part.starts.length - 1, 1));
+function invert(permutation: Uint32Array): Uint32Array {
+  const inverse = new Uint32Array(permutation.length);
+  for (let i = 0; i < permutation.length; i++) inverse[permutation[i]] = i;
+  return inverse;
+}
+
+export function lookUp(table: Uint32Array, indices: Uint32Array): Uint32Array {
+  const found = new Uint32Array(indices.length);
+  for (let i = 0; i < indices.length; i++) found[i] = table[indices[i]];
+  return found;
+}
+
+function joinStarts(parts: readonly SparseRows[]): Uint32Array {
+  const joined = new Uint32Array(parts.reduce((items, { starts }) => items + starts.length - 1, 1));
   let item = 0;
-  for (const [index, part] of parts.entries()) {
-    const offset = starts[item];
-    const commonId = idsOfParts[index];
-    for (let entry = 0; entry < part.ids.length; entry++) ids[offset + entry] = rankOfId[commonId[part.ids[entry]]];
-    counts.set(part.counts, offset);
-    for (let i = 1; i < part.starts.length; i++) starts[++item] = offset + part.starts[i];
+  for (const { starts } of parts) {
+    const offset = joined[item];
+    for (let i = 1; i < starts.length; i++) joined[++item] = offset + starts[i];
   }
-  return { starts, ids, counts };
+  return joined;
 }
 
 /** The counts by id, over all items or over those whose `unitOf` is not negative. */

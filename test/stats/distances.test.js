@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { cutIntoBlocks } from "../../dist/evaluate/blocks.js";
-import { binEnds, countedQuantile } from "../../dist/stats/bins.js";
+import { binEnds, countedQuantiles } from "../../dist/stats/bins.js";
 import { deviation, interquartileMean, mean, quantile } from "../../dist/stats/describe.js";
 import { Dictionary } from "../../dist/stats/dictionary.js";
 import { distances } from "../../dist/stats/distances.js";
@@ -37,7 +37,11 @@ test("L1, Wasserstein and KS equal their definitions on random samples with ties
     );
     const values = Float64Array.from(new Set([...a, ...b])).sort();
     const pooled = { values, counts: countsOf([...a, ...b], values) };
-    assert.equal(countedQuantile(pooled, 0.3), quantile([...a, ...b], 0.3));
+    const shares = [0, 0.3, 0.31, 1];
+    assert.deepEqual(
+      countedQuantiles({ values, counts: countsOf(a, values) }, shares),
+      shares.map((share) => quantile(a, share)),
+    );
     const axis = { points: values, endsBin: binEnds(pooled, { widthFactor: 1 }) };
     const actual = distances(axis, countsOf(a, values), countsOf(b, values), "real");
     for (const [index, expected] of naive(a, b).entries()) assertClose(actual[index], expected, 1e-12);

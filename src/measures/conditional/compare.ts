@@ -1,5 +1,5 @@
 import type { ConditionalResult } from "../../result/result.js";
-import { countedQuantile } from "../../stats/bins.js";
+import { countedQuantiles } from "../../stats/bins.js";
 import { sum } from "../../stats/describe.js";
 import { combine, type Resampled } from "../../stats/resampling/resampled.js";
 import type { Selection } from "../../stats/resampling/selection.js";
@@ -26,9 +26,7 @@ export function compareConditional(
   if (conditions.length === 0) return undefined;
   const [realCounts, generatedCounts] = sides.map((side) => totalCounts(side, conditions.length));
   const pooled = { values: conditions, counts: realCounts.map((count, i) => count + generatedCounts[i]) };
-  const tops = everyValue
-    ? [...conditions]
-    : [...DECILES.map((share) => countedQuantile(pooled, share)), Number.POSITIVE_INFINITY];
+  const tops = everyValue ? [...conditions] : [...countedQuantiles(pooled, DECILES), Number.POSITIVE_INFINITY];
 
   const groups: { from: number; to: number; count: number; comparison: Comparison }[] = [];
   let end = 0;

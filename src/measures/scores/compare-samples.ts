@@ -1,12 +1,12 @@
 import { InputError } from "../../common/input-error.js";
 import type { Distances } from "../../result/result.js";
 import { type BinRule, binEnds } from "../../stats/bins.js";
-import { sum } from "../../stats/describe.js";
+import { total } from "../../stats/describe.js";
 import { type Axis, distances, type WassersteinScale } from "../../stats/distances.js";
 import { resample, type Statistic } from "../../stats/resampling/resample.js";
 import type { Resampled } from "../../stats/resampling/resampled.js";
 import { type Selection, selectSides } from "../../stats/resampling/selection.js";
-import { type SparseRows, totalCounts } from "../../stats/table.js";
+import { lookUp, type SparseRows, totalCounts } from "../../stats/table.js";
 import type { Draft } from "../draft.js";
 import type { CustomDistance } from "./custom.js";
 
@@ -41,17 +41,17 @@ export function compareSamples(samples: Samples, selection: Selection, method: M
     totalCounts(samples.real, size, selection.real),
     totalCounts(samples.generated, size, selection.generated),
   );
-  if (sum(real) === 0 || sum(generated) === 0) return undefined;
+  if (total(real) === 0 || total(generated) === 0) return undefined;
   const axis = { points: values, endsBin: binEnds({ values, counts: pooled }, method) };
   const { grid, cellOfPlace } = coarsen(axis, pooled);
-  const cellOf = new Int32Array(size);
-  for (let id = 0; id < size; id++) cellOf[id] = cellOfPlace[placeOf[id]];
+  const cellOf = lookUp(cellOfPlace, placeOf);
 
+  const scale = method.wassersteinScale;
   const builtIn: Statistic = {
-    between: (a, b) => distances(grid, a, b, method.wassersteinScale),
+    between: (a, b) => distances(grid, a, b, scale),
     limits: [1, Number.POSITIVE_INFINITY, 1],
   };
-  const exact = distances(axis, real, generated, method.wassersteinScale);
+  const exact = distances(axis, real, generated, scale);
   const sides = selectSides(samples.real, samples.generated, selection, grid.points.length, cellOf);
   const [l1, wasserstein, ks] = resample(selection.plan, sides, builtIn, exact);
   const result: Comparison = { distances: { l1, wasserstein, ks }, values, real, generated };
@@ -72,10 +72,10 @@ function occupied(
   support: Float64Array,
   real: Float64Array,
   generated: Float64Array,
-): Omit<Comparison, "distances"> & { pooled: Float64Array; placeOf: Int32Array } {
+): Omit<Comparison, "distances"> & { pooled: Float64Array; placeOf: Uint32Array } {
   const values = new Float64Array(support.length);
   const pooled = new Float64Array(support.length);
-  const placeOf = new Int32Array(support.length);
+  const placeOf = new Uint32Array(support.length);
   let kept = 0;
   for (let id = 0; id < support.length; id++) {
     if (real[id] + generated[id] === 0) continue;
@@ -90,35 +90,35 @@ function occupied(
 }
 
 /** Joins neighbouring points of one bin into cells, each standing at the mean of its values. */
-function coarsen({ points, endsBin }: Axis, pooled: Float64Array): { grid: Axis; cellOfPlace: Int32Array } {
-  const capacity = CELL_SHARE * sum(pooled);
-  const cellOfPlace = new Int32Array(points.length);
+function coarsen({ points, endsBin }: Axis, pooled: Float64Array): { grid: Axis; cellOfPlace: Uint32Array } {
+  const capacity = CELL_SHARE * total(pooled);
+  const cellOfPlace = new Uint32Array(points.length);
   const centres: number[] = [];
   const ends: number[] = [];
   let count = 0;
-  let total = 0;
+  let moment = 0;
   for (let i = 0; i < points.length; i++) {
     cellOfPlace[i] = centres.length;
     count += pooled[i];
-    total += pooled[i] * points[i];
+    moment += pooled[i] * points[i];
     if (endsBin[i] === 0 && count + pooled[i + 1] <= capacity) continue;
-    centres.push(total / count);
+    centres.push(moment / count);
     ends.push(endsBin[i]);
     count = 0;
-    total = 0;
+    moment = 0;
   }
   return { grid: { points: Float64Array.from(centres), endsBin: Uint8Array.from(ends) }, cellOfPlace };
 }
 
 function customStatistic(values: Float64Array, custom: Record<string, CustomDistance>): Statistic {
   const sharesOf = (counts: Float64Array): Float64Array => {
-    const total = sum(counts);
-    return counts.map((count) => count / total);
+    const all = total(counts);
+    return counts.map((count) => count / all);
   };
   return {
     between: (real, generated) =>
       Object.values(custom).map((distance) =>
-        sum(real) > 0 && sum(generated) > 0
+        total(real) > 0 && total(generated) > 0
           ? distance({ values, shares: sharesOf(real) }, { values, shares: sharesOf(generated) })
           : Number.NaN,
       ),

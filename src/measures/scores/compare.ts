@@ -1,5 +1,5 @@
 import type { Distances, ScoreResult } from "../../result/result.js";
-import { correlation, sum } from "../../stats/describe.js";
+import { correlation, total } from "../../stats/describe.js";
 import type { Selection } from "../../stats/resampling/selection.js";
 import { rankTables, type SparseRows, type Table } from "../../stats/table.js";
 import type { Draft } from "../draft.js";
@@ -46,10 +46,10 @@ export function compareScore({ tables, whole, runs, cuttings }: ScoreRequest, me
 }
 
 function describe(values: Float64Array, counts: Float64Array): { n: number; mean: number } {
-  let total = 0;
-  for (let i = 0; i < values.length; i++) total += values[i] * counts[i];
-  const n = sum(counts);
-  return { n, mean: total / n };
+  let moment = 0;
+  for (let i = 0; i < values.length; i++) moment += values[i] * counts[i];
+  const n = total(counts);
+  return { n, mean: moment / n };
 }
 
 const FEWEST_NEIGHBOURS = 8;

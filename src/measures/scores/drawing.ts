@@ -1,35 +1,50 @@
 import type { Histogram } from "../../result/result.js";
-import { type Counted, countedQuantile } from "../../stats/bins.js";
-import { sum } from "../../stats/describe.js";
+import { type Counted, countedQuantiles } from "../../stats/bins.js";
+import { total } from "../../stats/describe.js";
 
 const MOST_BARS = 60;
 
 /** The middle 99% of a sample, less what lies over six interquartile ranges out: outliers would flatten the rest. */
 function visibleRange(sample: Counted): [number, number] {
-  const [low, q1, q3, high] = [0.005, 0.25, 0.75, 0.995].map((share) => countedQuantile(sample, share));
+  const [low, q1, q3, high] = countedQuantiles(sample, [0.005, 0.25, 0.75, 0.995]);
   const reach = 6 * (q3 - q1) || Number.POSITIVE_INFINITY;
   return [Math.max(low, q1 - reach), Math.min(high, q3 + reach)];
+}
+
+function smallestGap(values: Float64Array): number {
+  let gap = Number.POSITIVE_INFINITY;
+  for (let i = 1; i < values.length; i++) gap = Math.min(gap, values[i] - values[i - 1]);
+  return gap;
+}
+
+/** How many of the ascending values lie below `bound`. */
+function countBelow(values: Float64Array, bound: number): number {
+  let [low, high] = [0, values.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (values[middle] < bound) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /** Two samples on common bars. Values on a lattice, such as ticks, get the same number of lattice points in each bar. */
 export function drawHistogram(values: Float64Array, real: Float64Array, generated: Float64Array): Histogram {
   const ranges = [real, generated].map((counts) => visibleRange({ values, counts }));
-  // Interpolated quantiles fall between values, so the range is widened to the values around it.
-  const first = values.findLastIndex((value) => value <= Math.min(ranges[0][0], ranges[1][0]));
-  const last = values.findIndex((value) => value >= Math.max(ranges[0][1], ranges[1][1]));
-  const range = values[last] - values[first];
-  let lattice = range || 1;
-  for (let i = first; i < last; i++) lattice = Math.min(lattice, values[i + 1] - values[i]);
-  const width = lattice * Math.ceil((range / lattice + 1) / MOST_BARS);
-  const start = values[first] - lattice / 2;
-  const barOf = (value: number): number => Math.min(MOST_BARS - 1, Math.floor((value - start) / width));
-  const bars = barOf(values[last]) + 1;
+  const last = countBelow(values, Math.max(ranges[0][1], ranges[1][1]));
+  const first = Math.min(last, countBelow(values, Math.min(ranges[0][0], ranges[1][0])));
+  const lattice = first < last ? smallestGap(values.subarray(first, last + 1)) : 1;
+  const points = (values[last] - values[first]) / lattice + 1;
+  const pointsPerBar = Math.ceil(points / MOST_BARS);
+  const edges = Array.from(
+    { length: Math.ceil(points / pointsPerBar - 1e-9) + 1 },
+    (_, edge) => values[first] + (edge * pointsPerBar - 0.5) * lattice,
+  );
+  const places = edges.map((edge) => countBelow(values, edge));
+  places[places.length - 1] = Math.max(places[places.length - 1], last + 1);
   const shares = (counts: Float64Array): number[] => {
-    const totals = new Float64Array(bars);
-    for (let i = first; i <= last; i++) totals[barOf(values[i])] += counts[i];
-    const all = sum(counts);
-    return Array.from(totals, (total) => Math.round((1e6 * total) / all) / 1e6);
+    const all = total(counts);
+    return places.slice(1).map((end, bar) => Math.round((1e6 * total(counts.subarray(places[bar], end))) / all) / 1e6);
   };
-  const edges = Array.from({ length: bars + 1 }, (_, edge) => start + edge * width);
   return { edges, real: shares(real), generated: shares(generated) };
 }

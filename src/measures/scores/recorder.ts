@@ -63,12 +63,12 @@ export class ScoreRecorder {
     for (const [index, column] of this.#columns.entries()) {
       column.series.reset(chunk.rows);
       this.#measurers[index](chunk, column.series);
-      count(column, closings);
+      count(column.series, column.table, closings);
     }
     for (const pair of this.#pairs) {
       pair.series.reset(Math.max(chunk.rows, pair.score.length));
       pair.coder.join(pair.score, pair.given, pair.series);
-      count(pair, closings);
+      count(pair.series, pair.table, closings);
     }
     for (const [block, volatility] of this.#volatilities.entries()) {
       const from = Math.max(chunk.lead, this.#blockStarts[block] - chunk.offset);
@@ -92,7 +92,7 @@ export class ScoreRecorder {
   }
 }
 
-function count({ series, table }: Column, closings: readonly number[]): void {
+function count(series: Series, table: TableBuilder, closings: readonly number[]): void {
   let from = 0;
   for (const closing of closings) {
     let to = from;

@@ -50,7 +50,8 @@ export function makePlan(real: Block[], generated: Block[], draws: number, seed:
   const ratio = (1 / count + 1 / (count * sizeRatio)) / (1 / half + 1 / (count - half));
   const random = stream("splits");
   const labels = new Float64Array(count).fill(1, 0, half);
-  plan.splits = { real: makeWeights(count, draws, () => random.shuffle(labels)), ratio };
+  // A mean needs fewer draws than a 99th percentile.
+  plan.splits = { real: makeWeights(count, draws >> 1, () => random.shuffle(labels)), ratio };
   if (units.count < 2) return plan;
 
   plan.permutations = permute(count, partners, sizeRatio, draws, stream("permutations"));

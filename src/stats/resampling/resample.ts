@@ -1,4 +1,4 @@
-import { mean, sum } from "../describe.js";
+import { mean, total } from "../describe.js";
 import type { Plan } from "./plan.js";
 import { known, type Resampled } from "./resampled.js";
 import { type UnitSums, weightedSums } from "./unit-sums.js";
@@ -91,7 +91,7 @@ function bootstrap({ bootstraps }: Plan, sides: Sides, statistic: Statistic): { 
   const moved: Draws = [];
   const noise: Draws = [];
   if (!bootstraps) return { moved, noise };
-  const mass = statistic.mass ?? sum;
+  const mass = statistic.mass ?? total;
   const realDraw = weightedSums(sides.real, bootstraps.real);
   const generatedDraw = weightedSums(sides.generated, bootstraps.generated);
   const p = sides.real.total;

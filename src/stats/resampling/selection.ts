@@ -41,7 +41,7 @@ export function selectSides(
   generatedItems: SparseRows,
   selection: Selection,
   cells: number,
-  cellOf?: Int32Array,
+  cellOf?: Uint32Array,
 ): Sides {
   return {
     real: sumByUnit(realItems, selection.real, cells, cellOf),

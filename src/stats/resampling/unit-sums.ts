@@ -11,7 +11,7 @@ export interface UnitSums {
 }
 
 /** Adds up the items of each unit, leaving out those whose unit is negative. `cellOf` takes an item's ids to cells. */
-export function sumByUnit(items: SparseRows, unitOf: Int32Array, cells: number, cellOf?: Int32Array): UnitSums {
+export function sumByUnit(items: SparseRows, unitOf: Int32Array, cells: number, cellOf?: Uint32Array): UnitSums {
   const itemsOfUnit: number[][] = [];
   let room = 0;
   for (let item = 0; item < unitOf.length; item++) {
