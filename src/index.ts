@@ -5,6 +5,7 @@ export { demo } from "./api/demo.js";
 export { type FitOptions, type FittedGenerator, fit, type ModelName } from "./api/fit.js";
 export { checkFaults, checkThresholds, type Threshold } from "./api/gates.js";
 export { type Continuation, type Generated, type GenerateOptions, generate, type Repairs } from "./api/generate.js";
+export { type Profiled, type ProfileOptions, profile } from "./api/profile.js";
 export {
   type ReportFormat,
   type ReportOptions,

@@ -2,9 +2,10 @@ import { choose } from "../common/choose.js";
 import { InputError } from "../common/input-error.js";
 import { survey, tickOf } from "../evaluate/calibrate.js";
 import { conclude } from "../evaluate/conclude.js";
-import { type Entry, evaluate } from "../evaluate/evaluate.js";
+import { type Entry, evaluate, NEEDS_ROWS } from "../evaluate/evaluate.js";
 import { type Job, withJob } from "../evaluate/job.js";
 import type { CompareOptions } from "../evaluate/options.js";
+import { type Data, isStored, openSide } from "../evaluate/stored/stored.js";
 import { findBenchFolders } from "../formats/bench-folders.js";
 import type { DataInput, Dataset } from "../formats/dataset.js";
 import { openData } from "../formats/open.js";
@@ -19,7 +20,7 @@ export type Models = DataInput | readonly string[] | Record<string, DataInput>;
 /** Scores each model against the real data, and ranks them. */
 export function compare(real: DataInput, generated: Models, options: CompareOptions = {}): Promise<Result> {
   return withJob(options, async (job) => {
-    const opened = await openData(real, options);
+    const opened = await openSide(real, options);
     const dataset = typeof real === "string" ? opened : { ...opened, name: "real" };
     return compareDatasets(job, dataset, await openModels(generated, options));
   });
@@ -32,7 +33,7 @@ export function compare(real: DataInput, generated: Models, options: CompareOpti
 export function compareFolder(folder: string, options: CompareOptions = {}): Promise<Result> {
   return withJob(options, async (job) => {
     const folders = await findBenchFolders(folder);
-    if (folders.length === 0 && options.baselines) return compareDatasets(job, await openData(folder, options), []);
+    if (folders.length === 0 && options.baselines) return compareDatasets(job, await openSide(folder, options), []);
     if (folders.length === 0) {
       throw new InputError(
         `${folder} is no folder with data_real and data_gen, nor a tree of such folders. ` +
@@ -54,15 +55,18 @@ export function compareFolder(folder: string, options: CompareOptions = {}): Pro
   });
 }
 
-async function compareDatasets(job: Job, real: Dataset, models: Dataset[]): Promise<Result> {
+async function compareDatasets(job: Job, real: Data, models: Data[]): Promise<Result> {
   const names = models.map(({ name }) => name);
   const checked = withOracles(job, names);
-  if (models.length === 0 && !job.options.baselines) throw new InputError("There is no model to compare.");
-  const baselines = job.options.baselines ? await baselineEntries(job, real, models) : { entries: [], notes: [] };
+  const fits = job.options.baselines && !isStored(real);
+  if (models.length === 0 && !fits) throw new InputError("There is no model to compare.");
+  const baselines = fits ? await baselineEntries(job, real, models) : { entries: [], notes: [] };
   const evaluation = await evaluate(checked, [
     ...models.map((generated) => ({ real, generated })),
     ...baselines.entries,
   ]);
+  if (job.options.baselines && !fits)
+    for (const { skipped } of evaluation.models) skipped.push({ what: "baselines", why: NEEDS_ROWS });
   return conclude(job, { ...evaluation, notes: [...evaluation.notes, ...baselines.notes] });
 }
 
@@ -70,14 +74,17 @@ async function compareDatasets(job: Job, real: Dataset, models: Dataset[]): Prom
 async function baselineEntries(
   job: Job,
   real: Dataset,
-  models: Dataset[],
+  models: Data[],
 ): Promise<{ entries: Entry[]; notes: string[] }> {
   const { makeBaselines } = await import("./baselines.js");
   const tick = tickOf(job, await survey(job, real));
-  const rows = models.length > 0 ? median((await survey(job, models[0])).lengths.filter(Boolean)) : undefined;
+  const [first] = models;
+  const lengths =
+    first && (isStored(first) ? first.profile.sequences.map(({ rows }) => rows) : (await survey(job, first)).lengths);
+  const rows = lengths && median(lengths.filter(Boolean));
   const made = await makeBaselines(real, { seed: job.seed, tick, rows, onProgress: job.onProgress });
   const entries = made.models.map(async ({ name, sequences }) => {
-    const dataset = await openData(sequences, { clock: job.options.clock });
+    const dataset = await openData(sequences);
     const taken = models.some((model) => model.name === name);
     return { real, generated: { ...dataset, name: taken ? `${name} (baseline)` : name }, priceScale: 1 };
   });
@@ -97,21 +104,21 @@ function isData(models: Models): models is DataInput {
   return typeof models !== "object" || models === null || "books" in models || "book" in models;
 }
 
-async function openModels(models: Models, options: CompareOptions): Promise<Dataset[]> {
+async function openModels(models: Models, options: CompareOptions): Promise<Data[]> {
   if (isData(models)) {
-    const dataset = await openData(models, options);
+    const dataset = await openSide(models, options);
     return [typeof models === "string" ? dataset : { ...dataset, name: "generated" }];
   }
-  const datasets: Dataset[] = [];
+  const datasets: Data[] = [];
   for (const [key, input] of Object.entries(models)) {
-    const dataset = await openData(input, options);
+    const dataset = await openSide(input, options);
     datasets.push(Array.isArray(models) ? dataset : { ...dataset, name: key });
   }
   return Array.isArray(models) ? withDistinctNames(datasets, models) : datasets;
 }
 
 /** Models that would share a name go by their whole path, and by their place if that is the same too. */
-function withDistinctNames(datasets: Dataset[], paths: string[]): Dataset[] {
+function withDistinctNames(datasets: Data[], paths: string[]): Data[] {
   const repeated = (names: string[], name: string): boolean => names.indexOf(name) !== names.lastIndexOf(name);
   const short = datasets.map(({ name }) => name);
   const long = short.map((name, i) => (repeated(short, name) ? paths[i] : name));

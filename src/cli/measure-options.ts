@@ -1,9 +1,14 @@
+// The options that compare, demo and profile share. Their values carry the names of `CompareOptions`.
 import type { Command } from "commander";
 import { DEFAULT_RESAMPLES, MEASURES, PROTOCOLS } from "../api/compare.js";
-import { count, list, positiveNumber, wholeNumber } from "./option-values.js";
+import { count, each, list, positiveNumber, wholeNumber } from "./option-values.js";
 
-/** The options that `compare` and `demo` share. Their values carry the names of `CompareOptions`. */
-export function addMeasureOptions(command: Command): Command {
+export interface PluginFlags {
+  plugin?: string[];
+}
+
+/** What is measured on each side. */
+export function addRecordingOptions(command: Command): Command {
   return command
     .option(
       "--protocol <name>",
@@ -13,12 +18,25 @@ export function addMeasureOptions(command: Command): Command {
     .option("--only <measure,...>", `any of ${MEASURES.join(", ")} (default: all but the last two)`, list)
     .option("--scores <name,...>", "compute these scores only", list)
     .option("--conditional <score|condition,...>", "further conditional scores", list)
+    .option("--embedding <file>", "a network from lobscore train, in place of the protocol's own")
+    .option("--threads <n>", "threads to use (default: all cores)", count);
+}
+
+/** How the sides are compared. */
+export function addComparingOptions(command: Command): Command {
+  return command
     .option("--seed <n>", "the seed of all random choices", wholeNumber, 0)
-    .option("--threads <n>", "threads to use (default: all cores)", count)
     .option("--resamples <n>", "permutations, and as many block resamples", count, DEFAULT_RESAMPLES)
     .option("--bin-width <factor>", "a factor on the width of L1's bins: half, double or a number", binWidth, 1)
-    .option("--fid-intervals", "give FID an interval and a p-value too, which takes some seconds")
-    .option("--embedding <file>", "a network from lobscore train, in place of the protocol's own");
+    .option("--fid-intervals", "give FID an interval and a p-value too, which takes some seconds");
+}
+
+/** What only a user's own data needs. */
+export function addDataOptions(command: Command): Command {
+  return command
+    .option("--tick <size>", "the tick, in the real data's price unit (default: inferred)", positiveNumber)
+    .option("--price-scale <factor>", "multiply generated prices by this (default: recognised)", positiveNumber)
+    .option("--plugin <module>", "a module that exports scores or distances of your own", each);
 }
 
 function binWidth(text: string): number {

@@ -16,3 +16,8 @@ export const positiveNumber = numberWhere((value) => Number.isFinite(value) && v
 export function list(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(",").flatMap((name) => name.trim() || [])];
 }
+
+/** For an option that may be given several times, and whose value may hold a comma. */
+export function each(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}

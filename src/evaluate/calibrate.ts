@@ -7,6 +7,7 @@ import { median } from "../stats/describe.js";
 import { ENOUGH_BLOCKS } from "./blocks.js";
 import type { EmbeddingRecipe } from "./embedding.js";
 import type { Job } from "./job.js";
+import type { Stored } from "./stored/stored.js";
 
 /** A data set after a bounded first look: at all its sequences if it has too few to be blocks, otherwise at some. */
 export interface Surveyed {
@@ -21,6 +22,8 @@ export interface Surveyed {
 /** What all sides of a comparison are measured with. It comes from the real side, but for the depth that all share. */
 export interface Calibration {
   tick: number;
+  /** A typical price, by which another unit is recognised; null if no book has a mid above 0. */
+  priceLevel: number | null;
   levels: number;
   embedding?: EmbeddingRecipe;
 }
@@ -56,17 +59,23 @@ export function tickOf(job: Job, real: Surveyed): number {
   throw new InputError(`${real.dataset.name} has too few prices to infer the tick from. Give it with --tick.`);
 }
 
-export async function calibrate(job: Job, real: Surveyed, levels: number): Promise<Calibration> {
-  const tick = tickOf(job, real);
-  if (!job.measures.includes("lob-id")) return { tick, levels };
+/** A stored profile brings its calibration with it; the network is always the one in use now. */
+export async function calibrate(job: Job, real: Surveyed | Stored, levels: number): Promise<Calibration> {
+  const prices =
+    "dataset" in real
+      ? { tick: tickOf(job, real), priceLevel: priceLevelOf(real) || null }
+      : { tick: job.options.tick ?? real.recipe.tick, priceLevel: real.recipe.priceLevel };
+  if (!job.measures.includes("lob-id")) return { ...prices, levels };
   const { planEmbedding } = await import("./embedding.js");
   const file = job.options.embedding;
-  const sample = real.samples.map((sequence) => toTicks(sequence, tick, levels));
-  return { tick, levels, embedding: await planEmbedding(file ? { file } : { protocol: job.protocol }, sample, levels) };
+  const sample = "dataset" in real ? real.samples.map((sequence) => toTicks(sequence, prices.tick, levels)) : [];
+  const planned = await planEmbedding(file ? { file } : { protocol: job.protocol }, sample, levels);
+  const normalisation = ("recipe" in real && real.recipe.embedding?.normalisation) || planned.normalisation;
+  return { ...prices, levels, embedding: { ...planned, normalisation } };
 }
 
 /** The median of the first mids: where a rollout starts tells its unit, wherever it strays later. */
-function priceLevel({ samples }: Surveyed): number {
+function priceLevelOf({ samples }: Surveyed): number {
   const firstMids = samples.flatMap((sample) => {
     for (let row = 0; row < sample.rows; row++) if (midPrice(sample, row) > 0) return midPrice(sample, row);
     return [];
@@ -78,8 +87,8 @@ function priceLevel({ samples }: Surveyed): number {
 const PLAUSIBLE_RATIO = 30;
 
 /** What the other side's prices must be multiplied by to be in the real side's unit. */
-export function priceScale(real: Surveyed, other: Surveyed, tick: number): number {
-  const ratio = priceLevel(real) / priceLevel(other);
+export function priceScale({ tick, priceLevel }: Calibration, other: Surveyed): number {
+  const ratio = (priceLevel ?? Number.NaN) / priceLevelOf(other);
   const near = (factor: number, slack: number): boolean => ratio / factor < slack && factor / ratio < slack;
   if (Number.isNaN(ratio) || near(1, 3)) return 1;
   const tickRatio = tick / (inferTick(other.samples) ?? Number.NaN);
@@ -91,7 +100,7 @@ export function priceScale(real: Surveyed, other: Surveyed, tick: number): numbe
   const usual = [100, 1e4, 0.01, 1e-4].find((factor) => near(factor, 3));
   if (usual !== undefined || near(1, PLAUSIBLE_RATIO)) return usual ?? 1;
   throw new InputError(
-    `Prices are near ${priceLevel(real)} in ${real.dataset.name} but near ${priceLevel(other)} in ${other.dataset.name}, ` +
+    `Prices are near ${priceLevel} in the real data but near ${priceLevelOf(other)} in ${other.dataset.name}, ` +
       "which fits no usual change of unit. Give the factor for the generated prices with --price-scale, 1 if there is none.",
   );
 }

@@ -1,5 +1,6 @@
 import { type Embeddings, takeEmbeddings } from "../measures/lob-id/embeddings.js";
 import { WINDOW_ROWS } from "../measures/lob-id/network/dimensions.js";
+import { embeddingsOf } from "../measures/lob-id/recorder.js";
 import { MOST_WINDOWS } from "../measures/lob-id/windows.js";
 import { indexAt } from "../measures/steps.js";
 import { Random } from "../stats/random.js";
@@ -46,7 +47,7 @@ function pickWindows({ profile, layout }: Side, candidates: number[], count: num
     blocks[blocks.length - 1].size++;
     return blocks.length - 1;
   });
-  const all = { count: starts.length, width: embeddings.length / starts.length, data: embeddings };
+  const all = embeddingsOf({ starts, embeddings });
   const touched = new Set(picked.map((window) => `${sequences[window]} ${Math.floor(starts[window] / WINDOW_ROWS)}`));
   return {
     embeddings: takeEmbeddings(all, picked),

@@ -1,6 +1,7 @@
 import { mergeProblems } from "../market/validity.js";
 import type { FactsPart } from "../measures/facts/recorder.js";
-import type { EmbeddedWindows } from "../measures/lob-id/recorder.js";
+import { takeEmbeddings } from "../measures/lob-id/embeddings.js";
+import { type EmbeddedWindows, embeddingsOf } from "../measures/lob-id/recorder.js";
 import { chooseWindows } from "../measures/lob-id/windows.js";
 import type { Problem } from "../result/result.js";
 import { concatenate, shared } from "../stats/arrays.js";
@@ -9,7 +10,7 @@ import type { Table } from "../stats/table.js";
 import { cutIntoBlocks, ENOUGH_BLOCKS } from "./blocks.js";
 import type { Surveyed } from "./calibrate.js";
 import type { Job } from "./job.js";
-import type { BatchRequest, ProfiledSequence, ProfilePart, Recipe } from "./profile-batch.js";
+import type { BatchRequest, ProfiledSequence, Recipe } from "./profile-batch.js";
 
 /** All that a comparison needs from one data set. It holds counts, sums and embeddings, and no rows. */
 export interface Profile {
@@ -30,33 +31,39 @@ export interface Profile {
 const BATCH_ROWS = 50_000;
 const BATCHES_PER_THREAD = 4;
 
-/** `onBatch` is told how many sources have just been read. */
+/** Profiles the sources from `first` up to `end` as it would among all. `onBatch` is told how many have just been read. */
 export async function profileData(
   job: Job,
   { dataset, lengths }: Surveyed,
   recipe: Recipe,
   priceScale: number,
   onBatch: (sources: number) => void,
+  [first, end]: readonly [number, number] = [0, dataset.sources.length],
 ): Promise<Profile> {
   const count = dataset.sources.length;
   const cuts = count < ENOUGH_BLOCKS ? cutIntoBlocks(lengths) : [];
-  const sources = dataset.sources.map((source, index) => ({ source, index, blockStarts: cuts[index] ?? [0] }));
-  const size = Math.ceil(Math.min(BATCH_ROWS / mean(lengths), count / (job.threads * BATCHES_PER_THREAD)));
+  const sources = dataset.sources
+    .map((source, index) => ({ source, index, blockStarts: cuts[index] ?? [0] }))
+    .slice(first, end);
+  const size = Math.ceil(
+    Math.min(BATCH_ROWS / mean(lengths), (sources.length || 1) / (job.threads * BATCHES_PER_THREAD)),
+  );
   const common: Omit<BatchRequest, "sources"> = {
     recipe,
     tick: recipe.tick / priceScale,
     windows: chooseWindows(lengths, count),
     // Both sides are read at once, so each may use half the threads.
-    readThreads: Math.max(1, Math.floor(job.threads / (2 * count))),
+    readThreads: Math.max(1, Math.floor(job.threads / (2 * (sources.length || 1)))),
   };
-  const batches = Array.from({ length: Math.ceil(count / size) }, async (_, batch) => {
-    const request = { ...common, sources: sources.slice(batch * size, (batch + 1) * size) };
-    const part = await job.runner.run("profile", request);
-    onBatch(request.sources.length);
-    return part;
-  });
   const { name, ignored } = dataset;
-  return { name, ignored, ...joinParts(await allInOrder(batches), common.windows.stride) };
+  const batches = Array.from({ length: Math.ceil(sources.length / size) || 1 }, async (_, batch): Promise<Profile> => {
+    const request = { ...common, sources: sources.slice(batch * size, (batch + 1) * size) };
+    const { tables, windows, ...part } = await job.runner.run("profile", request);
+    onBatch(request.sources.length);
+    const lists = Object.fromEntries(Object.entries(tables).map(([score, table]) => [score, [table]]));
+    return { name, ignored, ...part, tables: lists, windows: windows && { ...windows, stride: common.windows.stride } };
+  });
+  return joinProfiles(await allInOrder(batches));
 }
 
 /** As Promise.all, but the failure is that of the first in the list, so that threads do not change the message. */
@@ -67,28 +74,42 @@ export async function allInOrder<Value>(promises: Promise<Value>[]): Promise<Val
   return values;
 }
 
-function joinParts(parts: ProfilePart[], stride: number): Omit<Profile, "name" | "ignored"> {
-  let sequences = 0;
-  const windows = parts.flatMap(({ windows: own, sequences: { length } }) => {
-    const first = sequences;
-    sequences += length;
-    return own ? { ...own, sequences: own.sequences.map((sequence) => first + sequence) } : [];
-  });
+/** One profile from several that were made alike, under the name of the first. */
+export function joinProfiles(parts: readonly Profile[]): Profile {
+  const sequences = parts.flatMap((part) => part.sequences);
+  const scores = Object.keys(parts[0].tables);
   return {
-    sequences: parts.flatMap((part) => part.sequences),
+    name: parts[0].name,
+    ignored: [...new Set(parts.flatMap((part) => part.ignored))],
+    sequences,
     problems: mergeProblems(parts.flatMap((part) => part.problems)),
-    tables: Object.fromEntries(
-      Object.keys(parts[0].tables).map((name) => [name, parts.map((part) => part.tables[name])]),
-    ),
+    tables: Object.fromEntries(scores.map((score) => [score, parts.flatMap((part) => part.tables[score])])),
     impact: shared(concatenate(parts.map((part) => part.impact))),
     facts: parts.flatMap((part) => part.facts),
     fingerprints: concatenate(parts.map((part) => part.fingerprints)).sort(),
-    windows: windows[0] && {
-      runtime: windows[0].runtime,
-      stride,
-      sequences: windows.flatMap((part) => part.sequences),
-      starts: windows.flatMap((part) => part.starts),
-      embeddings: concatenate(windows.map((part) => part.embeddings)),
-    },
+    windows: joinWindows(parts, sequences),
   };
+}
+
+/** Parts that were each too short for disjoint windows are thinned to the stride that their whole would have had. */
+function joinWindows(parts: readonly Profile[], all: ProfiledSequence[]): Profile["windows"] {
+  const own = parts.flatMap(({ windows }) => windows ?? []);
+  if (own.length < parts.length) return undefined;
+  const lengths = all.map(({ rows }) => rows);
+  const stride = Math.max(...own.map((windows) => windows.stride), chooseWindows(lengths, all.length).stride);
+  const sequences: number[] = [];
+  const starts: number[] = [];
+  let first = 0;
+  const embeddings = own.map((windows, part) => {
+    const kept = [...windows.starts.keys()].filter((window) => windows.starts[window] % stride === 0);
+    for (const window of kept) {
+      sequences.push(first + windows.sequences[window]);
+      starts.push(windows.starts[window]);
+    }
+    first += parts[part].sequences.length;
+    return kept.length === windows.starts.length
+      ? windows.embeddings
+      : takeEmbeddings(embeddingsOf(windows), kept).data;
+  });
+  return { runtime: own[0].runtime, stride, sequences, starts, embeddings: shared(concatenate(embeddings)) };
 }

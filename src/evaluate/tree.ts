@@ -13,7 +13,7 @@ import { sharedScores } from "./summary.js";
 interface StockDay {
   stock: string;
   label: string;
-  entries: Entry[];
+  entries: Entry<Dataset>[];
 }
 
 type Measured = StockDay & Evaluation;

@@ -2,20 +2,17 @@ import type { Command } from "commander";
 import { type CompareOptions, compare, compareFolder } from "../../api/compare.js";
 import { checkFaults, checkThresholds, parseThreshold } from "../../api/gates.js";
 import { EXIT_FAILED_CHECK } from "../exit-codes.js";
-import { addMeasureOptions } from "../measure-options.js";
-import { list, positiveNumber } from "../option-values.js";
+import { addComparingOptions, addDataOptions, addRecordingOptions, type PluginFlags } from "../measure-options.js";
+import { each, list } from "../option-values.js";
 import { addOutputOptions, checkOutputs, type OutputOptions, writeOutputs } from "../outputs.js";
 import { withProgress } from "../progress-line.js";
 import { addReadOptions } from "../read-options.js";
 
-interface Flags extends CompareOptions, OutputOptions {
-  plugin?: string[];
+interface Flags extends CompareOptions, OutputOptions, PluginFlags {
   oracle?: string[];
   strict?: boolean;
   failAbove?: string[];
 }
-
-const each = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 
 export function register(program: Command): void {
   const command = program
@@ -24,15 +21,12 @@ export function register(program: Command): void {
     .description("Score generated order books against real ones. Several models give a ranking.")
     .argument(
       "<real>",
-      "real data: a file, a folder or a glob; alone, a folder with data_real and data_gen, or a tree of them",
+      "real data: a file, a folder, a glob or a profile; alone, a folder with data_real and data_gen, or a tree of them",
     )
     .argument("[generated...]", "each model's data");
-  addMeasureOptions(command)
-    .option("--tick <size>", "the tick, in the real data's price unit (default: inferred)", positiveNumber)
-    .option("--price-scale <factor>", "multiply generated prices by this (default: recognised)", positiveNumber)
+  addDataOptions(addComparingOptions(addRecordingOptions(command)))
     .option("--baselines", "fit zi, cst and hawkes on an earlier part of the real data, and rank them too")
     .option("--oracle <model>", "list this model without ranking it", each)
-    .option("--plugin <module>", "a module that exports scores or distances of your own", each)
     .option("--strict", "exit with 1 if the data has a fault, such as a crossed book")
     .option(
       "--fail-above <measure=limit,...>",

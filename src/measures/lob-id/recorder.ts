@@ -1,6 +1,7 @@
 import type { Chunk } from "../../market/sequence.js";
 import type { RuntimeName } from "../../nn/runtime.js";
 import { concatenate, shared } from "../../stats/arrays.js";
+import type { Embeddings } from "./embeddings.js";
 import type { Embedder } from "./network/embedder.js";
 import { type WindowChoice, windowStarts } from "./windows.js";
 
@@ -11,6 +12,10 @@ export interface EmbeddedWindows {
   starts: number[];
   /** [windows, width] */
   embeddings: Float32Array;
+}
+
+export function embeddingsOf({ starts, embeddings }: Pick<EmbeddedWindows, "starts" | "embeddings">): Embeddings {
+  return { count: starts.length, width: embeddings.length / starts.length, data: embeddings };
 }
 
 /** Short sequences wait until they make up this many rows, so that the network runs on full batches. */

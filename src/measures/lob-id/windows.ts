@@ -5,7 +5,8 @@ import { WINDOW_ROWS } from "./network/dimensions.js";
 export const MOST_WINDOWS = 20_000;
 /** With fewer disjoint windows than this, they overlap. */
 export const ENOUGH_WINDOWS = 256;
-const STRIDES = [WINDOW_ROWS, 50, 25, 10];
+/** Each divides the one before it, so that merged profiles can be thinned to the stride of their whole. */
+const STRIDES = [WINDOW_ROWS, 50, 10];
 /** The number of windows is an estimate, so a few more are embedded than can be used. */
 const MARGIN = 1.1;
 

@@ -27,6 +27,7 @@ export function toScore(name: string, custom: CustomScore): Score {
     needs: "books",
     unit,
     discrete,
+    code: String(measure),
     lacking: "value of this score",
     start:
       ({ tick }) =>

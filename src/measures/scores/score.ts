@@ -43,6 +43,8 @@ export interface Score {
   ownRowOnly?: boolean;
   /** What data that has no value of this score lacks. */
   lacking: string;
+  /** The text of a user's function, by which a stored profile notices that it has changed. */
+  code?: string;
   /** Called once for each sequence. */
   start(context: ScoreContext): Measurer;
 }

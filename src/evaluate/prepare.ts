@@ -1,0 +1,101 @@
+import type { Dataset } from "../formats/dataset.js";
+import { VOLATILITY } from "../measures/conditional/conditions.js";
+import { mean, sum } from "../stats/describe.js";
+import { calibrate, priceScale, type Surveyed, survey } from "./calibrate.js";
+import type { Job } from "./job.js";
+import { layOut } from "./layout.js";
+import { reportedScores } from "./measure-scores.js";
+import type { Side } from "./pairing.js";
+import { allInOrder, type Profile, profileData } from "./profile.js";
+import type { Recipe } from "./profile-batch.js";
+import { type Data, isStored, type Stored } from "./stored/stored.js";
+
+/** A side that is ready to compare. */
+export interface Prepared extends Side {
+  /** Of the data itself, before it was cut to the depth that all sides share. */
+  levels: number;
+  scale: number;
+  notes: string[];
+  /** Absent for a stored profile, which has no rows. */
+  surveyed?: Surveyed;
+}
+
+export interface Preparation {
+  recipe: Recipe;
+  /** The scores to report. */
+  scores: string[];
+  sides: Prepared[];
+}
+
+const SMALL_JOB_ROWS = 250_000;
+
+export async function makeRecipe(
+  job: Job,
+  real: Surveyed | Stored,
+  levels: number,
+  reported: string[],
+): Promise<Recipe> {
+  const { protocol, conditionals, measures } = job;
+  const named = conditionals.flatMap(({ score, given }) => (given === VOLATILITY ? score : [score, given]));
+  return {
+    ...(await calibrate(job, real, levels)),
+    protocol,
+    scores: [...new Set([...reported, ...named])],
+    conditionals,
+    impact: measures.includes("impact"),
+    facts: measures.includes("facts"),
+  };
+}
+
+/** The first look at a data set may have missed a sequence with fewer levels. */
+export function shallowest(profiles: readonly Profile[], levels: number): number {
+  return profiles.flatMap(({ sequences }) => sequences).reduce((least, own) => Math.min(least, own.levels), levels);
+}
+
+/** Profiles every side with the calibration of the first. `knownScale` gives a side's price factor, where it is known. */
+export async function prepare(
+  job: Job,
+  data: Data[],
+  knownScale: (dataset: Dataset) => number | undefined,
+): Promise<Preparation> {
+  const sides = await allInOrder(data.map(async (side) => (isStored(side) ? side : survey(job, side))));
+  const surveyed = sides.filter((side) => "dataset" in side);
+  const rows = sum(surveyed.map(({ dataset, lengths }) => dataset.sources.length * mean(lengths)));
+  if (rows > SMALL_JOB_ROWS || surveyed.length < sides.length) await job.runner.widen();
+  const needsStandIn = sides.some((side) => !side.hasMessages);
+  const scores = reportedScores(job, needsStandIn);
+  const total = sum(surveyed.map(({ dataset }) => dataset.sources.length));
+
+  const atDepth = async (levels: number): Promise<Preparation> => {
+    const recipe = await makeRecipe(job, sides[0], levels, scores);
+    const scales = await allInOrder(
+      sides.map(async (side) => {
+        if ("dataset" in side) return knownScale(side.dataset) ?? priceScale(recipe, side);
+        (await import("./stored/fit.js")).checkFits(job, side, recipe);
+        return side.scale;
+      }),
+    );
+    let done = 0;
+    const onBatch = (sources: number): void => {
+      done += sources;
+      job.onProgress({ stage: "Reading", done, total });
+    };
+    const profiles = await allInOrder(
+      sides.map(async (side, i) =>
+        "dataset" in side ? profileData(job, side, recipe, scales[i], onBatch) : { ...side.profile, name: side.name },
+      ),
+    );
+    const least = shallowest(profiles, levels);
+    if (least < levels) return atDepth(least);
+    const prepared = sides.map((side, i) => ({
+      profile: profiles[i],
+      layout: layOut(profiles[i].sequences),
+      levels: side.levels,
+      scale: scales[i],
+      ...("dataset" in side ? { notes: side.dataset.notes, surveyed: side } : { notes: side.notes }),
+    }));
+    return { recipe, scores, sides: prepared };
+  };
+  const depths = sides.map((side) => ("dataset" in side ? side.levels : side.recipe.levels));
+  return atDepth(Math.min(...depths, job.options.depth ?? Number.POSITIVE_INFINITY));
+}

@@ -1,0 +1,67 @@
+import { InputError } from "../../common/input-error.js";
+import { VERSION } from "../../common/version.js";
+import type { DataInput, Dataset } from "../../formats/dataset.js";
+import { readOptionsOf } from "../../formats/options.js";
+import { priceScale, survey } from "../calibrate.js";
+import type { Job } from "../job.js";
+import { reportedScores } from "../measure-scores.js";
+import { makeRecipe, shallowest } from "../prepare.js";
+import { profileData } from "../profile.js";
+import { definitionsOf, whyRecipesDiffer } from "./fit.js";
+import { digestOf, recordFiles } from "./provenance.js";
+import type { Stored } from "./stored.js";
+
+export interface Making {
+  /** Where the calibration comes from, if not from the data itself. */
+  reference?: Stored & { path: string };
+  /** Part i of n, from 1. Part 0 holds no sequence, and serves as a reference. */
+  part?: readonly [number, number];
+  /** The most levels to use. */
+  levels?: number;
+}
+
+export async function makeStored(job: Job, input: DataInput, dataset: Dataset, making: Making): Promise<Stored> {
+  const { reference, part } = making;
+  await job.runner.widen();
+  const surveyed = await survey(job, dataset);
+  const levels = Math.min(
+    surveyed.levels,
+    reference?.recipe.levels ?? surveyed.levels,
+    making.levels ?? surveyed.levels,
+  );
+  // The other side is not known yet, so the stand-in for traded volume is recorded in any case.
+  const recipe = await makeRecipe(job, reference ?? surveyed, levels, reportedScores(job, true));
+  const why =
+    reference &&
+    whyRecipesDiffer(reference.recipe, { ...recipe, scores: [], conditionals: [], impact: false, facts: false });
+  if (why) throw new InputError(`${reference.path} was made ${why}.`);
+
+  const scale = reference ? (job.options.priceScale ?? priceScale(recipe, surveyed)) : 1;
+  const [index, count] = part ?? [1, 1];
+  const edge = (at: number): number => Math.floor((Math.max(0, at) * dataset.sources.length) / count);
+  const range = [edge(index - 1), edge(index)] as const;
+  let done = 0;
+  const onBatch = (sources: number): void => {
+    done += sources;
+    job.onProgress({ stage: "Reading", done, total: range[1] - range[0] });
+  };
+  const provenance = typeof input === "string" ? [await recordFiles(input, [index, count])] : [];
+  const profile = await profileData(job, surveyed, recipe, scale, onBatch, range);
+  const least = shallowest([profile], levels);
+  if (least < levels) return makeStored(job, input, dataset, { ...making, levels: least });
+  const of = digestOf(dataset.sources.map(({ name }) => name).join("\n"));
+  return {
+    name: dataset.name,
+    version: VERSION,
+    recipe,
+    readOptions: readOptionsOf(job.options),
+    definitions: definitionsOf(job),
+    levels: surveyed.levels,
+    hasMessages: surveyed.hasMessages,
+    scale,
+    notes: dataset.notes,
+    provenance,
+    parts: part && { of, count, held: index > 0 ? [index] : [] },
+    profile,
+  };
+}
