@@ -1,4 +1,5 @@
 import { accessSync, constants, statSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { choose } from "../common/choose.js";
 import { InputError } from "../common/input-error.js";
@@ -6,13 +7,14 @@ import type { OnProgress } from "../common/progress.js";
 import { VERSION } from "../common/version.js";
 import type { DataInput, Dataset, ReadOptions } from "../formats/dataset.js";
 import type { FittedGenerator } from "../generators/fitted.js";
+import { LEARNING_OPTIONS, type LearningOptions, refuseUnused } from "../generators/learned/options.js";
 import { loadModel, MODEL_NAMES, type ModelName } from "../generators/models.js";
 import { checkNumbers } from "./generators/options.js";
 
 export type { FittedGenerator, ModelName };
 
-export interface FitOptions extends ReadOptions {
-  /** Also write the generator to this file. */
+export interface FitOptions extends ReadOptions, LearningOptions {
+  /** Also write the generator to this file. Until then a network's training is kept beside it, in `<out>.checkpoint`. */
   out?: string;
   /** Replace `out` if it exists. */
   force?: boolean;
@@ -22,6 +24,8 @@ export interface FitOptions extends ReadOptions {
   maxRows?: number;
   /** 0 by default. The three classical fits draw no random numbers. */
   seed?: number;
+  /** Stops training and rejects, once the checkpoint is written. The same call then resumes it. */
+  signal?: AbortSignal;
   onProgress?: OnProgress;
 }
 
@@ -31,33 +35,51 @@ export async function fit(
   real: DataInput | readonly string[],
   options: FitOptions = {},
 ): Promise<FittedGenerator> {
-  const { out, force = false, maxRows, seed = 0, onProgress } = options;
+  const { out, force = false, maxRows, seed = 0, onProgress, preset, set, steps, minutes, threads, signal } = options;
   const name = choose("model", model, MODEL_NAMES);
-  checkNumbers(seed, options.tick, { maxRows });
+  checkNumbers(seed, options.tick, { maxRows, threads });
+  if (minutes !== undefined && !(minutes > 0))
+    throw new InputError(`minutes is ${minutes}, expected a number above 0.`);
   if (out !== undefined) checkOut(out, force);
   const { readTraining, requireTick, survey } = await import("./generators/real-data.js");
   const { FORMAT, FORMAT_VERSION } = await import("../generators/fitted.js");
   const generator = await loadModel(name);
+  if (generator.configOf) generator.configOf(options);
+  else refuseUnused(name, options, LEARNING_OPTIONS);
   const purpose = generator.makes === "messages" ? name : undefined;
 
   const dataset = await openAll(real, options);
   const { stretches, levels, tick: inferred } = await survey(dataset, purpose);
   const tick = requireTick(options.tick ?? inferred, dataset.name);
   const { sequences, rows, notes } = await readTraining(stretches, { tick, levels, purpose, maxRows, onProgress });
-  const parameters = await generator.fit(sequences, { seed, onProgress, onNote: (note) => notes.push(note) });
+  const checkpoint = generator.configOf && out !== undefined ? `${out}.checkpoint` : undefined;
+  const parameters = await generator.fit(sequences, {
+    ...{ seed, preset, set, steps, minutes, threads, checkpoint, signal, onProgress },
+    onNote: (note) => notes.push(note),
+  });
   const fitted: FittedGenerator = {
     format: FORMAT,
     version: FORMAT_VERSION,
     model: name,
     lobscore: VERSION,
     seed,
-    data: { name: dataset.name, rows, sequences: sequences.length, levels, tick },
+    data: {
+      name: dataset.name,
+      rows,
+      sequences: sequences.length,
+      levels,
+      tick,
+      ...(options.clock && { clock: options.clock }),
+    },
     notes: [...dataset.notes, ...notes],
     parameters,
   };
   if (out !== undefined) {
-    const { default: writeFileAtomic } = await import("write-file-atomic");
-    await writeFileAtomic(out, `${JSON.stringify(fitted, null, 2)}\n`);
+    const { writeFitted } = await import("./generators/fitted-file.js");
+    // Training takes long enough for another run to have taken the name.
+    checkOut(out, force);
+    await writeFitted(out, fitted);
+    if (checkpoint) await rm(checkpoint, { force: true });
   }
   return fitted;
 }

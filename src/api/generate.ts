@@ -2,12 +2,13 @@ import type { OnProgress } from "../common/progress.js";
 import type { DataInput, ReadOptions } from "../formats/dataset.js";
 import type { FittedGenerator } from "../generators/fitted.js";
 import type { Repairs } from "../generators/generator.js";
+import type { SampleOptions } from "../generators/learned/options.js";
 import type { ModelName } from "../generators/models.js";
 import type { Sequence } from "../market/sequence.js";
 
 export type { Repairs };
 
-export interface GenerateOptions extends ReadOptions {
+export interface GenerateOptions extends ReadOptions, SampleOptions {
   /** Real data to continue: long sequences, which are cut into prompts, or a LOB-Bench folder with `data_cond`. */
   prompt: DataInput;
   /** Write LOB-Bench's `data_cond`, `data_real` and `data_gen` into this folder instead of returning the rows. */
@@ -36,6 +37,8 @@ export type Continuation = Sequence & { prompt: string };
 
 export interface Generated {
   model: ModelName;
+  /** The rollouts were made with knowledge of what really followed. Name them among the `oracles` of `compare`. */
+  oracle: boolean;
   prompts: number;
   /** The number of rollouts, and the rows in each. */
   sequences: number;

@@ -5,7 +5,7 @@ import { loadModel, MODEL_NAMES, type ModelName } from "./models.js";
 export const FORMAT = "lobscore-generator";
 export const FORMAT_VERSION = 1;
 
-/** A fitted model: plain JSON, and the content of the file that `lobscore fit` writes. It holds no row of the data. */
+/** A fitted model, as in the file that `lobscore fit` writes: plain JSON but for `parameters.weights`. It holds no row of the data. */
 export interface FittedGenerator {
   format: typeof FORMAT;
   /** Of the format. Every release reads all earlier ones. */
@@ -14,8 +14,8 @@ export interface FittedGenerator {
   /** The release that fitted it. */
   lobscore: string;
   seed: number;
-  /** What it was fitted on. `tick` is in the data's price unit. */
-  data: { name: string; rows: number; sequences: number; levels: number; tick: number };
+  /** What it was fitted on. `tick` is in the data's price unit, and `clock` the seconds between resampled books. */
+  data: { name: string; rows: number; sequences: number; levels: number; tick: number; clock?: number };
   /** What was left out of the fit. */
   notes: string[];
   /** The model's own, with prices in ticks and times in seconds. */
@@ -38,7 +38,14 @@ export async function checkFitted(value: unknown, origin: string): Promise<Fitte
     .object({
       lobscore: z.string(),
       seed: z.int(),
-      data: z.object({ name: z.string(), rows: count, sequences: count, levels: count, tick: z.number().positive() }),
+      data: z.object({
+        name: z.string(),
+        rows: count,
+        sequences: count,
+        levels: count,
+        tick: z.number().positive(),
+        clock: z.number().positive().optional(),
+      }),
       notes: z.array(z.string()),
       parameters: (await loadModel(model)).schema,
     })

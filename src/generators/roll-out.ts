@@ -66,7 +66,11 @@ async function runBatch<Request extends Rollout>(run: Run, batch: Request[]): Pr
 function inTicks(batch: readonly Rollout[], tick: number): Rollout[] {
   const prompts = new Set(batch.map(({ prompt }) => prompt));
   const copies = new Map([...prompts].map((prompt) => [prompt, toTicks(prompt, tick)]));
-  return batch.map(({ prompt, random }) => ({ prompt: copies.get(prompt) as Sequence, random }));
+  return batch.map(({ prompt, future, random }) => ({
+    prompt: copies.get(prompt) as Sequence,
+    future: future && toTicks(future, tick),
+    random,
+  }));
 }
 
 /** In place. A decimal tick is applied as a whole number over a power of ten: 3 ticks of 0.1 are 0.3 to the last bit. */

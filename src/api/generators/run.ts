@@ -1,20 +1,20 @@
-import { readFileSync, statSync } from "node:fs";
 import { InputError } from "../../common/input-error.js";
 import { checkFitted, type FittedGenerator } from "../../generators/fitted.js";
 import { noRepairs, type Rollout } from "../../generators/generator.js";
+import { refuseUnused, SAMPLE_OPTIONS } from "../../generators/learned/options.js";
 import { loadModel } from "../../generators/models.js";
 import { collect, type Run, rollOut, streamRollout } from "../../generators/roll-out.js";
 import type { Sequence } from "../../market/sequence.js";
 import { whole } from "../../report/words.js";
 import { Random } from "../../stats/random.js";
 import type { Generated, GenerateOptions } from "../generate.js";
+import { readFitted } from "./fitted-file.js";
 import { checkNumbers } from "./options.js";
 import { BenchWriter, writeRun } from "./output.js";
 import { type Prompt, type PromptPlan, planPrompts } from "./prompts.js";
 
 /** Rows × levels that may be held in memory at once: 3.2 GB of books. */
 const MOST_HELD = 1e8;
-const LARGEST_FILE_BYTES = 2 ** 28;
 
 interface Job {
   run: Run;
@@ -30,16 +30,24 @@ export async function runGenerator(given: FittedGenerator | string, options: Gen
     throw new InputError("--long makes one run, so it takes neither --prompts nor --rollouts. Vary --seed for others.");
   }
   const { model, data, parameters } = await (typeof given === "string"
-    ? checkFitted(readJson(given), given)
+    ? readFitted(given)
     : checkFitted(given, "The first argument"));
   const generator = await loadModel(model);
-  const plan = await planPrompts(options.prompt, options, generator.makes === "messages" ? model : undefined);
+  refuseUnused(
+    model,
+    options,
+    SAMPLE_OPTIONS.filter((name) => !generator.sampleOptions?.includes(name)),
+  );
+  const request = { ...options, clock: options.clock ?? data.clock };
+  const plan = await planPrompts(options.prompt, request, generator.makes === "messages" ? model : undefined);
   checkMemory(plan, options);
   const tick = options.tick ?? promptTick(plan, data.tick);
   const repairs = noRepairs();
   const { notes } = plan;
+  const sampler = await generator.open(parameters, options);
   const result: Generated = {
     model,
+    oracle: sampler.oracle ?? false,
     prompts: 0,
     sequences: 0,
     rows: plan.rows,
@@ -48,25 +56,12 @@ export async function runGenerator(given: FittedGenerator | string, options: Gen
     generated: [],
     real: [],
   };
-  const sampler = await generator.open(parameters);
   try {
     await (long ? longRun : manyRollouts)({ run: { sampler, tick, rows: plan.rows, repairs }, plan, options, result });
   } finally {
     await sampler.close?.();
   }
   return result;
-}
-
-/** Undefined for a file that holds no JSON. */
-function readJson(path: string): unknown {
-  const file = statSync(path, { throwIfNoEntry: false });
-  if (!file) throw new InputError(`There is no file ${path}. Make a generator with "lobscore fit".`);
-  try {
-    return file.isDirectory() || file.size > LARGEST_FILE_BYTES ? undefined : JSON.parse(readFileSync(path, "utf8"));
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
 }
 
 function checkMemory({ rows, count, survey }: PromptPlan, { out, long, rollouts = 1 }: GenerateOptions): void {
@@ -88,8 +83,9 @@ function keyOf({ source, id }: Prompt): string {
   return source.date ? `${source.date} ${id}` : id;
 }
 
-function rolloutOf(prompt: Prompt, index: number, { options, result }: Job): Rollout {
-  return { prompt: prompt.rows, random: new Random(options.seed ?? 0, result.model, keyOf(prompt), index) };
+function rolloutOf(prompt: Prompt, index: number, { run, options, result }: Job): Rollout {
+  const future = run.sampler.oracle ? prompt.real : undefined;
+  return { prompt: prompt.rows, future, random: new Random(options.seed ?? 0, result.model, keyOf(prompt), index) };
 }
 
 async function manyRollouts(job: Job): Promise<void> {

@@ -18,6 +18,7 @@ export function register(program: Command): void {
     .option("--prompts <count>", "continue at most so many prompts (default: 1000, or one per sequence)", count)
     .option("--rollouts <count>", "rollouts of each prompt (default: 1)", count)
     .option("--long", "write one long run from the first prompt, as one LOBSTER pair")
+    .option("--regime <regime>", "difflob: history (default), null, future, or such as trend=high,liquidity=low")
     .option("--force", "replace earlier output in the folder")
     .option("--tick <size>", "the price step, in the prompts' unit (default: inferred)", positiveNumber)
     .option("--seed <number>", "the same seed gives the same rows (default: 0)", wholeNumber);
@@ -28,5 +29,7 @@ export function register(program: Command): void {
     const made = `${counted(sequences, "rollout")} of ${counted(rows, "row")} from ${counted(prompts, "prompt")}`;
     console.log(printable(`Wrote ${made} to ${options.out}`));
     console.log(`${model}: ${describeRepairs(repairs)}`);
+    if (result.oracle)
+      console.log("They saw what really followed. Give compare --oracle with their name, to list them unranked.");
   });
 }
