@@ -94,7 +94,7 @@ function details(out: Terminal, result: Result, model: ModelResult): void {
     });
     out.table(["  furthest above floor", "L1", "floor", "mean", "real", ""], rows);
   } else if (scored > 0) {
-    labelled("Scores", `none of ${scored} differs by more than chance`);
+    labelled("Scores", "none differs by more than chance");
   }
   for (const [label, line] of lines) labelled(label, line);
 }

@@ -70,7 +70,7 @@ test("every view copes with parts that are null or empty", async () => {
       assert.equal(view.match(BROKEN)?.[0], undefined, `variant ${i}`);
     }
   }
-  assert.deepEqual(headings(await report(variants[3])), ["Verdict", "Leaderboard", "Validity"]);
+  assert.deepEqual(headings(await report(variants[3])), ["Verdict", "Validity"]);
 });
 
 test("30 models are all in the leaderboard, and the figures draw those named", async () => {

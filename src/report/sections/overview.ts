@@ -8,14 +8,14 @@ import { allNotes, caveats, FLOOR, headline, skippedByReason } from "../verdict.
 import { counted, listed } from "../words.js";
 import { badge, type Cast, label, type Player } from "./cast.js";
 
+const UNRANKED = "There is no ranking: it takes MIND or mean L1 of a model that is no copy or oracle.";
 const MOST_SENTENCES = 8;
 const MOST_PROBLEMS = 30;
 
 function scoresSentence(model: ModelResult): string | null {
   const scored = Object.keys(model.scores).length;
   const off = furthestOff(model).map(([name]) => name);
-  if (off.length === 0)
-    return scored > 0 ? `No score of ${scored} differs from the real data by more than chance.` : null;
+  if (off.length === 0) return scored > 0 ? "No score differs from the real data by more than chance." : null;
   const share = `${off.length} of ${counted(scored, "score")} ${off.length === 1 ? "differs" : "differ"} from the real data`;
   return `${share}${off.length > 3 ? ", most of all" : ":"} ${listed(off.slice(0, 3))}.`;
 }
@@ -46,7 +46,7 @@ export function verdictSection({ result, players }: Cast): Section {
   const told = players.filter(({ model }) => scoresSentence(model) || measureLines(model, result).length > 0);
   return {
     title: "Verdict",
-    body: html`<p class="lead">${headline(result) ?? "No model could be ranked."}</p>
+    body: html`<p class="lead">${headline(result) ?? UNRANKED}</p>
       <p>${[FLOOR, ...warnings].map((warning) => [warning, " "])}</p>
       <div class="cards">${told.map((player) => card(player, result))}</div>
       ${players.length < result.models.length && aside(partial)}`,

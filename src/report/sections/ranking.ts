@@ -32,6 +32,7 @@ function cell(value: Cell): Content {
 
 function standings(result: Result): Content {
   const { columns, groups, legend } = readableTable(result);
+  if (columns.length === 0) return null;
   const header = ["Model", ...columns.map((column) => column.label)];
   const line = (row: Row): Content[] => [
     html`<span class="rank">${row.rank ?? UNKNOWN}</span>${labelled(row)}`,
@@ -84,6 +85,7 @@ function differences({ ranking }: Result): Content {
   return rows.length > 0 && disclosure(title, table({ label: title, header, rows, holds: "numbers" }));
 }
 
-export function leaderboardSection(cast: Cast): Section {
-  return { title: "Leaderboard", body: [standings(cast.result), chart(cast), differences(cast.result)] };
+export function leaderboardSection(cast: Cast): Section | null {
+  const board = standings(cast.result);
+  return board ? { title: "Leaderboard", body: [board, chart(cast), differences(cast.result)] } : null;
 }
