@@ -37,6 +37,11 @@ export function mayHoldSeveral({ plan }: Layout, clock: Clock): boolean {
   return clock.dated || KEY_ROLES.some((role) => plan.fields[role]);
 }
 
+function continues(columns: Float64Array[], row: number): boolean {
+  for (let i = 0; i < columns.length; i++) if (columns[i][row] !== columns[i][row - 1]) return false;
+  return true;
+}
+
 /** Cuts localised batches into runs. A row without a date belongs to the day of the row before it. */
 export class Splitter {
   #day = Number.NaN;
@@ -45,41 +50,47 @@ export class Splitter {
     const columns = KEY_ROLES.flatMap((role) => (fields[role] ? [fields[role]] : []));
     const { seconds } = fields;
     const runs: Run[] = [];
-    let run: Run | undefined;
-    for (let row = 0; row < rows; row++) {
-      const day = (seconds && dayOf(seconds[row])) || this.#day;
-      let same = run !== undefined && Object.is(day, run.day);
-      for (let i = 0; same && i < columns.length; i++) same = columns[i][row] === columns[i][row - 1];
-      this.#day = day;
-      if (same && run) run.to++;
-      else {
-        run = { key: columns.map((column) => labels[column[row]]).join(KEY_SEPARATOR), day, from: row, to: row + 1 };
-        runs.push(run);
-      }
+    for (let from = 0; from < rows; ) {
+      this.#day = (seconds && dayOf(seconds[from])) || this.#day;
+      let to = from + 1;
+      while (
+        to < rows &&
+        continues(columns, to) &&
+        !(seconds && dayOf(seconds[to]) > 0 && dayOf(seconds[to]) !== this.#day)
+      )
+        to++;
+      runs.push({ key: columns.map((column) => labels[column[from]]).join(KEY_SEPARATOR), day: this.#day, from, to });
+      from = to;
     }
     return runs;
   }
 }
 
 function surveyPlan({ plan, updates }: Layout): Plan {
-  const wanted: string[] = [...KEY_ROLES, "symbol", "date", updates?.opening?.[0] ?? ""];
+  const skim = ["symbol", updates?.opening?.[0] ?? ""];
+  const wanted: string[] = [...KEY_ROLES, "date", ...skim];
   const fields = Object.fromEntries(Object.entries(plan.fields).filter(([name]) => wanted.includes(name)));
-  return { book: [], fields, time: plan.time, skim: true };
+  return { book: [], fields, time: plan.time, skim };
 }
 
 /** The parts of a table, from its key and time columns alone. */
 export async function survey(table: Table, layout: Layout, clock: Clock, reading: Reading): Promise<Part[]> {
   const parts = new Map<string, Part>();
+  const keys = new Set<string>();
   const splitter = new Splitter();
   const [flagField = "", openingBits = 0] = layout.updates?.opening ?? [];
   for await (const batch of table.batches(surveyPlan(layout), reading)) {
     clock.localise(batch);
-    const { fields, labels, lines } = batch;
+    const { lines } = batch;
+    let details: Batch | undefined;
     for (const { key, day, from, to } of splitter.runs(batch)) {
-      if (fields[flagField]?.subarray(from, to).every((flags) => flags & openingBits)) continue;
+      keys.add(key);
       const name = `${key} ${day}`;
       let part = parts.get(name);
       if (!part) {
+        details ??= batch.details?.() ?? batch;
+        const { fields, labels } = details;
+        if (fields[flagField]?.subarray(from, to).every((flags) => flags & openingBits)) continue;
         const named = [...KEY_ROLES, "symbol"]
           .filter((role) => fields[role])
           .map((role) => [role, labels[fields[role][from]]]);
@@ -93,7 +104,7 @@ export async function survey(table: Table, layout: Layout, clock: Clock, reading
     }
   }
   const found = [...parts.values()];
-  if (found.length === 1 && !layout.updates) found[0].whole = true;
+  if (found.length === 1 && keys.size === 1) found[0].whole = true;
   return found;
 }
 

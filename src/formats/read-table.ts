@@ -5,12 +5,13 @@ import { Clock, dayOf, timesOf } from "./clock.js";
 import type { FileRef, Reader, Reading, ReadOptions } from "./dataset.js";
 import type { Layout, Rows } from "./layouts/layout.js";
 import { recognise } from "./layouts/recognise.js";
+import { KEY_ROLES } from "./layouts/roles.js";
 import { pieceRows } from "./limits.js";
 import { openTable } from "./open-table.js";
 import { type Part, rowsOfPart, Splitter, spanToRead } from "./parts.js";
 import { range } from "./pieces.js";
 import { type ProblemKind, report } from "./problems.js";
-import { type Batch, type Heading, pickBatch, type Table } from "./table.js";
+import { type Batch, type Heading, pickBatch, type Table, withoutFields } from "./table.js";
 import { isDated } from "./times.js";
 
 export interface TableContent {
@@ -45,7 +46,8 @@ async function* tableBatches(
 ): AsyncGenerator<Batch> {
   const clock = new Clock(table, layout.plan, options);
   const splitter = new Splitter();
-  for await (const batch of table.batches(layout.plan, reading, part && spanToRead(part, layout))) {
+  const plan = withoutFields(layout.plan, part && !part.whole ? ["symbol"] : ["symbol", ...KEY_ROLES]);
+  for await (const batch of table.batches(plan, reading, part && spanToRead(part, layout))) {
     clock.localise(batch);
     yield part ? rowsOfPart(batch, splitter, part, layout) : batch;
   }

@@ -14,8 +14,8 @@ export interface Plan {
   fields: Record<string, Field>;
   /** Gives the fields `seconds` (since 1970, or since midnight) and `nanos`, which are exact as a pair. */
   time?: { column: number; unit: TimeUnit };
-  /** What follows the last column of the plan in a row is not looked at, and so not checked. */
-  skim?: boolean;
+  /** Text is then read only as far as the plan's other columns go. These fields come from the batch's `details`. */
+  skim?: string[];
 }
 
 /** Consecutive rows of a table, as numbers. A blank is NaN. */
@@ -28,6 +28,8 @@ export interface Batch {
   lines: Uint32Array;
   /** The line of each number that had a stray space among its digits. */
   mended?: number[];
+  /** The same rows with the fields that were skimmed over, if any were. */
+  details?: () => Batch;
 }
 
 /** What layouts are recognised by, whatever the kind of file. */
@@ -58,6 +60,10 @@ export const ALL_LINES: Span = [1, Number.POSITIVE_INFINITY];
 
 export function fieldNames({ fields, time }: Plan): string[] {
   return [...Object.keys(fields), ...(time ? ["seconds", "nanos"] : [])];
+}
+
+export function withoutFields(plan: Plan, names: readonly string[]): Plan {
+  return { ...plan, fields: Object.fromEntries(Object.entries(plan.fields).filter(([name]) => !names.includes(name))) };
 }
 
 export function allocateBatch(

@@ -1,4 +1,11 @@
-import { type AsyncBuffer, type FileMetaData, parquetMetadataAsync, parquetScan, parquetSchema } from "hyparquet";
+import {
+  type AsyncBuffer,
+  type ColumnData,
+  type FileMetaData,
+  parquetMetadataAsync,
+  parquetRead,
+  parquetSchema,
+} from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { InputError } from "../../common/input-error.js";
 import { hold, nameOf, readRange, sizeOf } from "../bytes.js";
@@ -27,6 +34,7 @@ interface Field {
   unit?: TimeUnit;
   /** "Z" for a timestamp in UTC. */
   zone: string;
+  numeric: boolean;
 }
 
 function fieldsOf(metadata: FileMetaData): Field[] {
@@ -34,13 +42,36 @@ function fieldsOf(metadata: FileMetaData): Field[] {
   return flat.map(({ element: { name, type, logical_type: logical, converted_type: converted } }) => {
     const stamp = logical?.type === "TIMESTAMP" ? logical : undefined;
     const isStamp = stamp !== undefined || type === "INT96" || converted?.startsWith("TIMESTAMP");
-    return { name, unit: isStamp ? "ns" : undefined, zone: stamp?.isAdjustedToUTC ? "Z" : "" };
+    const numeric = /^(INT32|INT64|FLOAT|DOUBLE)$/.test(type ?? "") && converted !== "DATE";
+    return { name, unit: isStamp ? "ns" : undefined, zone: stamp?.isAdjustedToUTC ? "Z" : "", numeric };
   });
 }
 
 function asyncBuffer(file: FileRef): AsyncBuffer {
   const byteLength = sizeOf(file);
   return { byteLength, slice: (start, end = byteLength) => readRange(file, start, end - start).buffer as ArrayBuffer };
+}
+
+function rowGroups({ row_groups: groups }: FileMetaData): { rowStart: number; rowEnd: number }[] {
+  let rowEnd = 0;
+  return groups.flatMap(({ num_rows: rows }) => {
+    const rowStart = rowEnd;
+    rowEnd += Number(rows);
+    return rows > 0 ? { rowStart, rowEnd } : [];
+  });
+}
+
+function copyNumbers(page: ArrayLike<unknown>, out: Float64Array, at: number): void {
+  let [previous, number]: [unknown, number] = [null, Number.NaN];
+  for (let i = 0; i < page.length; i++) {
+    const value = page[i];
+    if (typeof value === "number") out[at + i] = value;
+    else {
+      if (value !== previous) number = value === null ? Number.NaN : Number(value);
+      previous = value;
+      out[at + i] = number;
+    }
+  }
 }
 
 async function parquetTable(source: FileRef, file: string): Promise<Table | undefined> {
@@ -55,21 +86,44 @@ async function parquetTable(source: FileRef, file: string): Promise<Table | unde
     buffer.byteLength,
     metadata.row_groups.reduce((size, group) => size + Number(group.total_byte_size), 0),
   );
-  const scan = await parquetScan({ file: buffer, metadata, compressors, parsers, useOffsetIndex: false });
-  const groups = scan.ranges.filter(({ rowStart, rowEnd }) => rowEnd > rowStart);
+  const groups = rowGroups(metadata);
   if (groups.length === 0) return undefined;
-  const read = async (index: number, rowStart: number, rowEnd: number): Promise<ArrayLike<unknown>> => {
+  /** Numbers are packed as their pages arrive, which takes a fraction of the memory of the library's plain arrays. */
+  const read = async (
+    index: number,
+    rowStart: number,
+    rowEnd: number,
+    asDoubles: boolean,
+  ): Promise<ArrayLike<unknown>> => {
+    const pages: ColumnData[] = [];
     try {
-      const values = await scan.readColumn({ column: names[index], rowStart, rowEnd });
-      if (values.length !== rowEnd - rowStart) throw new Error(`column ${names[index]} lacks rows`);
-      return values;
+      const onChunk = (page: ColumnData): number => pages.push(page);
+      await parquetRead({
+        file: buffer,
+        metadata,
+        compressors,
+        parsers,
+        columns: [names[index]],
+        rowStart,
+        rowEnd,
+        onChunk,
+      });
+      if (!((pages.at(-1)?.rowEnd ?? 0) >= rowEnd)) throw new Error(`column ${names[index]} lacks rows`);
     } catch (error) {
       throw damaged(file, "Parquet", error);
     }
+    const values = asDoubles ? new Float64Array(rowEnd - rowStart) : new Array<unknown>(rowEnd - rowStart);
+    for (const { columnData, rowStart: at } of pages) {
+      if (values instanceof Float64Array) copyNumbers(columnData, values, at - rowStart);
+      else
+        for (let i = 0; i < columnData.length && at - rowStart + i < values.length; i++)
+          values[at - rowStart + i] = columnData[i];
+    }
+    return values;
   };
   const sample: string[][] = Array.from({ length: Math.min(SAMPLE_ROWS, groups[0].rowEnd) }, () => []);
   for (const [index, { unit, zone }] of fields.entries()) {
-    const values = await read(index, 0, sample.length);
+    const values = await read(index, 0, sample.length, false);
     for (const [row, cells] of sample.entries()) cells.push(toText(values[row], unit, zone));
   }
   return {
@@ -82,6 +136,8 @@ async function parquetTable(source: FileRef, file: string): Promise<Table | unde
         ...plan.book,
         ...[...Object.values(plan.fields), plan.time ?? []].flat().map(({ column }) => column),
       ];
+      const plain = Object.values(plan.fields).filter(({ kind }) => kind === "number");
+      const numbers = new Set([...plan.book, ...plain.map(({ column }) => column)]);
       for (const { rowStart, rowEnd } of groups.filter((group) => group.rowEnd >= first && group.rowStart < last)) {
         if ((rowEnd - rowStart) * wanted.length > MAX_GROUP_VALUES) {
           throw new InputError(
@@ -89,7 +145,9 @@ async function parquetTable(source: FileRef, file: string): Promise<Table | unde
           );
         }
         const columns = new Map<number, ArrayLike<unknown>>();
-        for (const index of wanted) columns.set(index, await read(index, rowStart, rowEnd));
+        for (const index of wanted) {
+          columns.set(index, await read(index, rowStart, rowEnd, fields[index].numeric && numbers.has(index)));
+        }
         const step = pieceRows(plan.book.length / 4);
         for (let from = rowStart; from < rowEnd; from += step) {
           const columnAt = (index: number): Column => ({

@@ -25,7 +25,7 @@ function tooLong(file: string, line: number): Error {
   return errorAt(file, line, `longer than the limit of ${MAX_LINE_BYTES / 2 ** 20} MiB. Expected one book a line.`);
 }
 
-/** Cuts a stream of bytes at line ends. */
+/** Cuts a stream of bytes at line ends. Blocks after the first are copies, which their taker may give away. */
 export async function* lineBlocks(chunks: AsyncIterable<Buffer>, file: string): AsyncGenerator<Block> {
   let rest: Buffer = Buffer.alloc(0);
   let firstLine = 1;
@@ -33,10 +33,10 @@ export async function* lineBlocks(chunks: AsyncIterable<Buffer>, file: string): 
   for await (const chunk of chunks) {
     endsInCr ??= !chunk.includes(LF) && chunk.subarray(0, -1).includes(CR);
     if (endsInCr) for (let at = chunk.indexOf(CR); at >= 0; at = chunk.indexOf(CR, at)) chunk[at] = LF;
-    const joined = rest.length > 0 ? Buffer.concat([rest, chunk]) : chunk;
+    const joined = firstLine > 1 || rest.length > 0 ? Buffer.concat([rest, chunk]) : chunk;
     const bytes = joined.subarray(0, joined.lastIndexOf(LF) + 1);
     const lines = countLines(bytes, file, firstLine);
-    rest = joined.subarray(bytes.length);
+    rest = Buffer.from(joined.subarray(bytes.length));
     if (rest.length > MAX_LINE_BYTES) throw tooLong(file, firstLine + lines);
     if (lines > 0) yield { bytes, firstLine, lines };
     firstLine += lines;

@@ -30,19 +30,22 @@ export class QuickTime {
   constructor(
     readonly bytes: Buffer,
     unit: TimeUnit,
+    readonly values: Float64Array,
+    /** From a row's seconds in `values` to its nanoseconds. */
+    readonly nanosOffset: number,
   ) {
     this.#subsecond = NANO_DIGITS - PLACES[unit];
     this.#numeric = !unit.startsWith("hh");
   }
 
   /** Writes seconds and nanoseconds at `slot` and returns where it stopped. They hold only if the cell ends there. */
-  read(from: number, values: Float64Array, slot: number): number {
-    if (this.#beforeLength === 0) return this.#numeric ? this.#decimal(from, this.#subsecond, values, slot) : from;
+  read(from: number, slot: number): number {
+    if (this.#beforeLength === 0) return this.#numeric ? this.#decimal(from, this.#subsecond, slot) : from;
     if (!this.#repeats(from, this.#before, this.#beforeLength)) return from;
     const start = from + this.#beforeLength;
-    const at = this.#decimal(start, 0, values, slot);
-    if (at < start + 2 || values[slot] >= 60 || !this.#repeats(at, this.#after, this.#afterLength)) return from;
-    values[slot] += this.#minute;
+    const at = this.#decimal(start, 0, slot);
+    if (at < start + 2 || this.values[slot] >= 60 || !this.#repeats(at, this.#after, this.#afterLength)) return from;
+    this.values[slot] += this.#minute;
     return at + this.#afterLength;
   }
 
@@ -63,7 +66,7 @@ export class QuickTime {
     return true;
   }
 
-  #decimal(from: number, subsecond: number, values: Float64Array, slot: number): number {
+  #decimal(from: number, subsecond: number, slot: number): number {
     const { bytes } = this;
     let end = from;
     while (isDigit(bytes[end])) end++;
@@ -79,8 +82,8 @@ export class QuickTime {
       if (bytes[at] >= ZERO + 5 && isDigit(bytes[at])) nanos++;
       while (isDigit(bytes[at])) at++;
     }
-    values[slot] = seconds;
-    values[slot + 1] = nanos * SCALES[digits];
+    this.values[slot] = seconds;
+    this.values[slot + this.nanosOffset] = nanos * SCALES[digits];
     return at;
   }
 }

@@ -25,7 +25,10 @@ export async function* scanOnThreads(
   const running: Promise<Batch>[] = [];
   try {
     for await (const block of blocks) {
-      const batch: Promise<Batch> = pool.run({ block, dialect, plan });
+      const { buffer, length } = block.bytes;
+      // Small buffers share their memory, which therefore cannot be handed over.
+      const transferList = length > Buffer.poolSize ? [buffer] : [];
+      const batch: Promise<Batch> = pool.run({ block, dialect, plan }, { transferList: transferList as never });
       // An error is raised in its turn, so that the first bad line is the one named.
       batch.catch(() => {});
       if (running.push(batch) >= size * BLOCKS_PER_THREAD) yield await (running.shift() as Promise<Batch>);

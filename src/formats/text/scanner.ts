@@ -5,18 +5,19 @@
 import { errorAt, quote } from "../errors.js";
 import { type Batch, fieldNames, Labels, type Plan } from "../table.js";
 import { parseDate, parseTime } from "../times.js";
-import { type Block, LF } from "./blocks.js";
+import { type Block, CR, LF } from "./blocks.js";
 import { CellMemo } from "./cell-memo.js";
 import { isMissing, parseId, parseNumber, splitLine, unquote } from "./cells.js";
 import { BLANK_LINE, type Dialect } from "./dialect.js";
+import { longNumber, POWERS_OF_TEN } from "./long-number.js";
 import { QuickTime } from "./quick-time.js";
 
 const SKIP = 0;
-const NUMBER = 1;
-const ID = 2;
+const LABEL = 1;
+const DATE = 2;
 const TIME = 3;
-const LABEL = 4;
-const DATE = 5;
+const NUMBER = 4;
+const ID = 5;
 const KINDS = { number: NUMBER, id: ID, label: LABEL, date: DATE };
 
 const SPACE = 32;
@@ -24,10 +25,7 @@ const QUOTE = 34;
 const MINUS = 45;
 const POINT = 46;
 const ZERO = 48;
-
-/** Digits that a double holds exactly. Dividing them by an exact power of ten rounds as `Number` does. */
-const EXACT_DIGITS = 15;
-const POWERS_OF_TEN = Float64Array.from({ length: EXACT_DIGITS + 1 }, (_, power) => 10 ** power);
+const NINE = 57;
 
 /** A slip of the hand in an editor, as in `2 33.53`. The row has all its columns, so it is one number. */
 const STRAY_SPACE = /^-?[\d.]+ [\d.]+$/;
@@ -35,78 +33,89 @@ const STRAY_SPACE = /^-?[\d.]+ [\d.]+$/;
 class Scanner {
   readonly bytes: Buffer;
   readonly delimiter: number;
-  /** By column: its kind, and its place in a row of `values`. */
+  /** The decimal point's byte, or none where it may group thousands. */
+  readonly point: number;
+  /** By column: its kind, and where row r goes, which is `values[offset + r × stride]`. */
   readonly kinds: Uint8Array;
-  readonly slots: Int32Array;
-  readonly names: string[];
-  readonly width: number;
+  readonly offsets: Int32Array;
+  readonly strides: Int32Array;
+  /** The last column to look at. */
+  readonly last: number;
+  /** The book, then each field, with room for `lines.length` rows. */
   readonly values: Float64Array;
   readonly lines: Uint32Array;
   readonly labels = new Labels();
   /** For labels and for dates. */
   readonly memos: CellMemo[];
   readonly quickTime: QuickTime;
-  /** The last column to look at. */
-  readonly last: number;
   readonly mended: number[] = [];
   line: number;
 
   constructor(
-    block: Block,
+    { bytes, firstLine, lines }: Block,
     readonly dialect: Dialect,
     readonly plan: Plan,
   ) {
-    this.bytes = block.bytes;
-    this.line = block.firstLine;
-    this.delimiter = dialect.delimiter.charCodeAt(0);
-    this.kinds = new Uint8Array(dialect.columns);
-    this.slots = new Int32Array(dialect.columns);
-    let width = 0;
-    const place = (column: number, kind: number): void => {
-      this.kinds[column] = kind;
-      this.slots[column] = width++;
-    };
-    for (const column of plan.book) place(column, NUMBER);
-    for (const { column, kind } of Object.values(plan.fields)) place(column, KINDS[kind]);
-    if (plan.time) place(plan.time.column, TIME);
-    this.names = fieldNames(plan);
-    this.last = plan.skim ? this.kinds.findLastIndex((kind) => kind !== SKIP) : dialect.columns - 1;
-    this.memos = [new CellMemo(block.bytes), new CellMemo(block.bytes)];
-    this.quickTime = new QuickTime(block.bytes, plan.time?.unit ?? "s");
-    this.width = plan.book.length + this.names.length;
+    const { columns } = dialect;
+    const width = plan.book.length;
     // A row takes a byte a column at least, so that blank lines reserve nothing.
-    const rows = Math.min(block.lines, Math.floor(block.bytes.length / dialect.columns) + 1);
-    this.values = new Float64Array(rows * this.width);
+    const rows = plan.skim ? lines : Math.min(lines, Math.floor(bytes.length / columns) + 1);
+    this.bytes = bytes;
+    this.line = firstLine;
+    this.delimiter = dialect.delimiter.charCodeAt(0);
+    this.point = dialect.decimalComma ? -1 : POINT;
+    this.kinds = new Uint8Array(columns);
+    this.offsets = new Int32Array(columns);
+    this.strides = new Int32Array(columns).fill(1);
+    for (const [slot, column] of plan.book.entries()) {
+      this.kinds[column] = NUMBER;
+      this.offsets[column] = slot;
+      this.strides[column] = width;
+    }
+    const fields = Object.values(plan.fields).map(({ column, kind }) => [column, KINDS[kind]]);
+    if (plan.time) fields.push([plan.time.column, TIME]);
+    for (const [index, [column, kind]] of fields.entries()) {
+      this.kinds[column] = kind;
+      this.offsets[column] = (width + index) * rows;
+    }
+    this.last = plan.skim ? this.kinds.findLastIndex((kind) => kind !== SKIP) : columns - 1;
+    this.values = new Float64Array(rows * (width + fieldNames(plan).length));
     this.lines = new Uint32Array(rows);
+    this.memos = [new CellMemo(bytes), new CellMemo(bytes)];
+    this.quickTime = new QuickTime(bytes, plan.time?.unit ?? "s", this.values, rows);
   }
 
-  /** Scans the row that starts at `start` into `values` from `base` on, and returns the start of the next. */
-  row(start: number, base: number): number {
-    const { bytes, delimiter, kinds, slots, values, last } = this;
+  /** Scans the row that starts at `start`, and returns the start of the next. */
+  row(start: number, row: number): number {
+    const { bytes, delimiter, point, kinds, offsets, strides, values, last } = this;
     let at = start;
     for (let column = 0; ; column++) {
       const kind = kinds[column];
+      const slot = (offsets[column] + Math.imul(row, strides[column])) | 0;
       const from = at;
       let byte = bytes[at];
-      if (kind === NUMBER || kind === ID) {
+      if (kind >= NUMBER) {
         const negative = byte === MINUS;
         if (negative) byte = bytes[++at];
-        const first = at;
+        let first = at;
         let value = 0;
-        for (; byte >= ZERO && byte <= ZERO + 9; byte = bytes[++at]) value = value * 10 + (byte - ZERO);
-        let digits = at - first;
-        if (byte === POINT && !this.dialect.decimalComma) {
-          const point = at;
-          for (byte = bytes[++at]; byte >= ZERO && byte <= ZERO + 9; byte = bytes[++at])
-            value = value * 10 + (byte - ZERO);
-          digits = at - first - 1;
-          if (digits <= EXACT_DIGITS) value /= POWERS_OF_TEN[at - point - 1];
+        for (; byte >= ZERO && byte <= NINE; byte = bytes[++at]) value = value * 10 + (byte - ZERO);
+        let exact = value <= Number.MAX_SAFE_INTEGER;
+        if (byte === point) {
+          const fraction = at + 1;
+          for (byte = bytes[++at]; byte >= ZERO && byte <= NINE; byte = bytes[++at]) value = value * 10 + (byte - ZERO);
+          exact = value <= Number.MAX_SAFE_INTEGER && at - fraction < POWERS_OF_TEN.length;
+          if (exact) value /= POWERS_OF_TEN[at - fraction];
+          first++;
         }
-        if (digits > 0 && digits <= EXACT_DIGITS && (byte === delimiter || byte === LF)) {
-          values[base + slots[column]] = negative ? -value : value;
-        } else at = this.cell(from, column, base);
-      } else if (kind === TIME) at = this.time(from, column, base);
-      else at = this.cell(from, column, base);
+        if (exact && at > first && (byte === delimiter || byte === LF)) values[slot] = negative ? -value : value;
+        else at = this.cell(from, column, slot);
+      } else if (kind === TIME) at = this.time(from, column, slot);
+      else if (byte === QUOTE || byte === SPACE) at = this.cell(from, column, slot);
+      else {
+        while (byte !== delimiter && byte !== LF) byte = bytes[++at];
+        if (kind !== SKIP) this.recall(from, at, column, slot);
+      }
       const ended = bytes[at++] === LF;
       if (ended && column === last) return at;
       if (ended || column === last) return this.unevenRow(start, at, column);
@@ -129,18 +138,17 @@ class Scanner {
     );
   }
 
-  time(from: number, column: number, base: number): number {
+  time(from: number, column: number, slot: number): number {
     const { bytes, quickTime, values } = this;
-    const slot = base + this.slots[column];
-    const at = quickTime.read(from, values, slot);
+    const at = quickTime.read(from, slot);
     if (at > from && (bytes[at] === this.delimiter || bytes[at] === LF)) return at;
-    const end = this.cell(from, column, base);
+    const end = this.cell(from, column, slot);
     quickTime.learn(from, end, values[slot]);
     return end;
   }
 
   /** Any cell. Returns the position of the delimiter or line feed that ends it. */
-  cell(from: number, column: number, base: number): number {
+  cell(from: number, column: number, slot: number): number {
     const { bytes, delimiter } = this;
     let at = from;
     while (bytes[at] === SPACE) at++;
@@ -153,19 +161,28 @@ class Scanner {
     }
     while (bytes[at] !== delimiter && bytes[at] !== LF) at++;
     const kind = this.kinds[column];
-    if (kind === SKIP) return at;
-    const slot = base + this.slots[column];
-    const memo = kind >= LABEL ? this.memos[kind - LABEL] : undefined;
-    const known = at === from && kind !== LABEL ? Number.NaN : memo?.get(from, at);
-    if (known !== undefined) this.values[slot] = known;
-    else {
-      this.store(unquote(bytes.toString("utf8", from, at)), column, slot);
-      memo?.set(from, at, this.values[slot]);
+    if (kind === LABEL || kind === DATE) this.recall(from, at, column, slot);
+    else if (kind !== SKIP) {
+      const end = bytes[at - 1] === CR && at > from ? at - 1 : at;
+      const value = kind === NUMBER && this.point === POINT ? longNumber(bytes, from, end) : Number.NaN;
+      if (end > from && Number.isNaN(value)) this.store(from, at, column, slot);
+      else this.values[slot] = value;
     }
     return at;
   }
 
-  store(text: string, column: number, slot: number): void {
+  recall(from: number, to: number, column: number, slot: number): void {
+    const memo = this.memos[this.kinds[column] - LABEL];
+    const known = memo.get(from, to);
+    if (known !== undefined) this.values[slot] = known;
+    else {
+      this.store(from, to, column, slot);
+      memo.set(from, to, this.values[slot]);
+    }
+  }
+
+  store(from: number, to: number, column: number, slot: number): void {
+    const text = unquote(this.bytes.toString("utf8", from, to));
     const { dialect, labels, values } = this;
     const kind = this.kinds[column];
     let value: number | string | number[];
@@ -179,7 +196,7 @@ class Scanner {
       this.mended.push(this.line);
     }
     if (typeof value === "number") values[slot] = value;
-    else if (typeof value !== "string") values.set(value, slot);
+    else if (typeof value !== "string") [values[slot], values[slot + this.lines.length]] = value;
     else {
       const name = dialect.names?.[column];
       const cause = text === name ? "the header again. Keep each table in a file of its own" : value;
@@ -192,22 +209,22 @@ class Scanner {
   }
 
   batch(rows: number): Batch {
-    const { values, width } = this;
-    const bookWidth = this.plan.book.length;
-    const book = width === bookWidth ? values.subarray(0, rows * width) : new Float64Array(rows * bookWidth);
-    for (let row = 0; width !== bookWidth && row < rows; row++) {
-      for (let slot = 0; slot < bookWidth; slot++) book[row * bookWidth + slot] = values[row * width + slot];
-    }
+    const { values, plan, lines, mended } = this;
+    const width = plan.book.length;
     const fields: Batch["fields"] = {};
-    for (const [index, name] of this.names.entries()) fields[name] = takeColumn(values, rows, width, bookWidth + index);
-    return { rows, book, fields, labels: this.labels.texts, lines: this.lines.subarray(0, rows), mended: this.mended };
+    for (const [index, name] of fieldNames(plan).entries()) {
+      const offset = (width + index) * lines.length;
+      fields[name] = values.subarray(offset, offset + rows);
+    }
+    return {
+      rows,
+      book: values.subarray(0, rows * width),
+      fields,
+      labels: this.labels.texts,
+      lines: lines.subarray(0, rows),
+      mended,
+    };
   }
-}
-
-function takeColumn(values: Float64Array, rows: number, width: number, slot: number): Float64Array {
-  const column = new Float64Array(rows);
-  for (let row = 0; row < rows; row++) column[row] = values[row * width + slot];
-  return column;
 }
 
 /** The end of the line at `at` if it is blank or a comment, otherwise −1. */
@@ -227,7 +244,7 @@ export function scan(block: Block, dialect: Dialect, plan: Plan): Batch {
     if (blankEnd >= 0) at = blankEnd + 1;
     else {
       scanner.lines[rows] = scanner.line;
-      at = scanner.row(at, rows++ * scanner.width);
+      at = scanner.row(at, rows++);
     }
   }
   return scanner.batch(rows);

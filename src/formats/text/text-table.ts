@@ -1,7 +1,7 @@
 import { InputError } from "../../common/input-error.js";
 import { NotData } from "../errors.js";
 import { report } from "../problems.js";
-import { ALL_LINES, type Batch, type Plan, type Span, type Table } from "../table.js";
+import { ALL_LINES, type Batch, type Plan, type Span, type Table, withoutFields } from "../table.js";
 import { type Block, LF, lineBlocks } from "./blocks.js";
 import { BLANK_LINE, type Dialect, findOpening, type Opening } from "./dialect.js";
 import { blankLineEnd, scan } from "./scanner.js";
@@ -62,6 +62,10 @@ async function* scanBlocks(
 ): AsyncGenerator<Batch> {
   let bytes = 0;
   for await (const block of blocks) {
+    if (plan.skim) {
+      yield { ...scan(block, dialect, withoutFields(plan, plan.skim)), details: () => scan(block, dialect, plan) };
+      continue;
+    }
     yield scan(block, dialect, plan);
     bytes += block.bytes.length;
     if (threads > 1 && bytes > BYTES_BEFORE_THREADS) {
