@@ -3,7 +3,7 @@ import { NS_PER_SECOND } from "../market/sequence.js";
 import type { ReadOptions } from "./dataset.js";
 import { NOT_AVAILABLE } from "./markers.js";
 import type { Batch, Heading, Plan } from "./table.js";
-import { isNumeric } from "./text/cells.js";
+import { isNumeric, plainDigits } from "./text/cells.js";
 import { isDated, parseTime, SECONDS_PER_DAY, statedOffset } from "./times.js";
 
 /** Seconds east of UTC at a moment. */
@@ -39,7 +39,7 @@ export class Clock {
 
   /** Times stored in UTC move to the zone asked for, or else to the offset that they state. Others stay as written. */
   constructor({ sample }: Heading, { time, fields }: Plan, { timeZone }: ReadOptions) {
-    const cells = time ? sample.map((row) => row[time.column] ?? "") : [];
+    const cells = time ? sample.map((row) => plainDigits(row[time.column], undefined)) : [];
     const cell = cells.find((text) => {
       const instant = time && parseTime(text, time.unit);
       return Array.isArray(instant) && isDated(instant[0]);

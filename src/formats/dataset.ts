@@ -33,7 +33,7 @@ export interface BookArrays {
   prompt?: string;
 }
 
-/** A file, a folder or a glob; or one or more sequences in memory. */
+/** A file, a folder or a glob, which NAME=PATH names; or one or more sequences in memory. */
 export type DataInput = string | BookArrays | Sequence | readonly (BookArrays | Sequence)[];
 
 export const TIME_UNITS = ["s", "ms", "us", "ns", "hhmmss", "hhmmssmmm"] as const;

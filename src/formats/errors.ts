@@ -2,10 +2,15 @@ import { InputError } from "../common/input-error.js";
 
 const SHOWN_CHARACTERS = 60;
 
+/** Without the characters that a terminal would obey. */
+export function harmless(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cf}]/gu, "\ufffd");
+}
+
 /** Text from a user's file, shortened and with its control characters escaped, for a message. */
 export function quote(text: string): string {
   const short = text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}…` : text;
-  return JSON.stringify(short).replace(/[\p{Cc}\p{Cf}]/gu, "\ufffd");
+  return harmless(JSON.stringify(short));
 }
 
 export function errorAt(file: string, line: number, message: string): InputError {

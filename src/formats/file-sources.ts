@@ -3,7 +3,7 @@ import { InputError } from "../common/input-error.js";
 import { nameOf } from "./bytes.js";
 import type { Dataset, FileRef, ReadOptions, Source } from "./dataset.js";
 import { NotData } from "./errors.js";
-import { factsOf, isDataName, type NameFacts, sortNaturally } from "./names.js";
+import { factsOf, isDataName, type NameFacts, sortNaturally, stemOf } from "./names.js";
 import type { PairContent } from "./pair.js";
 import type { TableContent } from "./read-table.js";
 import { type Budget, newBudget, splitTable } from "./table-sources.js";
@@ -19,6 +19,8 @@ function groupFiles(files: FileRef[]): Group[] {
   const groups = new Map<string, Group>();
   for (const file of files) {
     const facts = factsOf(nameOf(file));
+    // What is refused may lie beside its unpacked or exported twin.
+    if (/\.(7z|pkl|pickle)$/i.test(nameOf(file))) Object.assign(facts, { key: nameOf(file), role: undefined });
     const group = groups.get(facts.key) ?? { facts };
     const role = facts.role ?? "books";
     const twin = group[role];
@@ -32,15 +34,18 @@ function groupFiles(files: FileRef[]): Group[] {
   return sortNaturally([...groups.values()], ({ facts }) => facts.key);
 }
 
-async function unzipped(path: string, ignored: string[]): Promise<FileRef[]> {
+/** Members that also lie unpacked beside their archive are left out, so that nothing is read twice. */
+async function unzipped(path: string, paths: string[], ignored: string[]): Promise<FileRef[]> {
   const members = await (await import("./zip.js")).zipMembers(path);
   const sides = new Set(
     members.flatMap(({ member }) => /(?:^|\/)data_(real|gen|cond)\//.exec(member?.name ?? "")?.[1] ?? []),
   );
   if (sides.size > 1)
     throw new InputError(`${path} holds several of data_real, data_gen and data_cond. Unpack it, and name the folder.`);
-  for (const name of members.map(nameOf)) if (!isDataName(name)) ignored.push(name);
-  return members.filter((member) => isDataName(nameOf(member)));
+  const loose = new Set(paths.filter((other) => !/\.zip$/i.test(other)).map(stemOf));
+  const wanted = (member: FileRef): boolean => isDataName(nameOf(member)) && !loose.has(stemOf(nameOf(member)));
+  for (const member of members) if (!wanted(member)) ignored.push(nameOf(member));
+  return members.filter(wanted);
 }
 
 async function numpySources(whole: Source, { books, messages }: Group, budget: Budget): Promise<Source[]> {
@@ -78,7 +83,7 @@ export async function fileSources(
 ): Promise<Omit<Dataset, "name"> & { withoutBooks: Source[] }> {
   const ignored: string[] = [];
   const files: FileRef[][] = [];
-  for (const path of paths) files.push(/\.zip$/i.test(path) ? await unzipped(path, ignored) : [{ path }]);
+  for (const path of paths) files.push(/\.zip$/i.test(path) ? await unzipped(path, paths, ignored) : [{ path }]);
   const found: Source[][] = [];
   const withoutBooks: Source[][] = [];
   const notes: string[] = [];

@@ -134,6 +134,8 @@ export async function inspect(
     ...(reading.problems ?? []),
   ];
   const rows = instruments.reduce((sum, instrument) => sum + instrument.rows, 0);
+  if (rows === 0 && errors.length === 0 && problems.every(({ kind }) => kind === "empty-sequence"))
+    errors.push(`${sources[0].name} has no rows.`);
   return {
     name,
     formats: [...formats],

@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync, statSync } from "node:fs";
-import { basename, dirname, join, sep } from "node:path";
+import { basename, join, sep } from "node:path";
 import { InputError } from "../common/input-error.js";
-import { factsOf, isDataName } from "./names.js";
+import { factsOf, isDataName, stemOf } from "./names.js";
 
 export interface Listing {
   files: string[];
@@ -33,18 +33,24 @@ function listFolder(folder: string): Listing {
   return { files, ignored: [...ignored, ...folders] };
 }
 
-/** Adds the other half of each LOBSTER pair. */
+/** Adds the other half of each LOBSTER pair: of several, the one with the same ending. */
 function withPartners(files: string[]): string[] {
+  const ending = (path: string): string => basename(path).slice(stemOf(path).length);
   const halves = files.map((path) => ({ path, ...factsOf(path) })).filter(({ role }) => role);
   const held = new Set(halves.map(({ key, role }) => `${role} ${key}`));
-  const wanted = new Set(halves.map(({ key, role }) => `${role === "books" ? "messages" : "books"} ${key}`));
-  const prefixes = new Set(halves.map(({ path }) => path.slice(0, path.length - basename(path).length)));
-  const beside = [...prefixes].flatMap((prefix) => readdirSync(dirname(`${prefix}x`)).map((name) => prefix + name));
-  const partners = beside.filter((path) => {
-    const { key, role } = factsOf(path);
-    return wanted.has(`${role} ${key}`) && !held.has(`${role} ${key}`) && isDataName(path);
-  });
-  return [...files, ...partners];
+  const wanted = new Map(
+    halves.map(({ key, role, path }) => [`${role === "books" ? "messages" : "books"} ${key}`, ending(path)]),
+  );
+  const partners = new Map<string, string>();
+  for (const prefix of new Set(halves.map(({ path }) => path.slice(0, -basename(path).length)))) {
+    for (const path of readdirSync(prefix || ".").map((name) => prefix + name)) {
+      const { key, role } = factsOf(path);
+      const half = `${role} ${key}`;
+      if (!wanted.has(half) || held.has(half) || !isDataName(path)) continue;
+      if (!partners.has(half) || ending(path) === wanted.get(half)) partners.set(half, path);
+    }
+  }
+  return [...files, ...partners.values()];
 }
 
 /** The files that a data argument stands for. None is opened. */

@@ -5,7 +5,7 @@ import { MESSAGE_ROLES } from "./layouts/roles.js";
 import { pieceRows } from "./limits.js";
 import { clearEmptyLevels, foldId, NOT_AVAILABLE } from "./markers.js";
 import { type MessageColumns, toMessages } from "./messages.js";
-import { pickRows, range } from "./pieces.js";
+import { copyRows } from "./pieces.js";
 import { guessUnit, PLACES, SECONDS_PER_DAY } from "./times.js";
 
 /** A sequence whose messages, if it came as the user's arrays, are still raw columns. */
@@ -46,10 +46,10 @@ function flatten(matrix: Matrix, what: string, convert?: (value: bigint) => numb
   return [values, width];
 }
 
-/** Nanoseconds after the first midnight, in place. */
-export function toTimeNs(times: Float64Array, options: ReadOptions): Float64Array {
+/** Nanoseconds after the first midnight, in place. Times too large to be seconds are in a finer unit. */
+function toTimeNs(times: Float64Array): Float64Array {
   const first = times.find((time) => time >= 0) ?? 0;
-  const nsPerUnit = 10 ** PLACES[options.timeUnit ?? guessUnit(first)];
+  const nsPerUnit = 10 ** PLACES[guessUnit(first)];
   const day = (SECONDS_PER_DAY * NS_PER_SECOND) / nsPerUnit;
   const midnight = first > 1000 * day ? first - (first % day) : 0;
   for (let row = 0; row < times.length; row++) {
@@ -77,7 +77,7 @@ function messageColumns(messages: MessageArrays | Matrix, name: string): Message
   return Object.fromEntries(["time", ...MESSAGE_ROLES].map((role, offset) => [role, column(offset)])) as MessageColumns;
 }
 
-function fromArrays(arrays: BookArrays, name: string, options: ReadOptions): MemoryContent {
+function fromArrays(arrays: BookArrays, name: string): MemoryContent {
   const [values, rowWidth] = flatten(arrays.books, `books of ${name}`);
   const columns = arrays.messages && messageColumns(arrays.messages, name);
   const times = arrays.times ? toDoubles(arrays.times, `times of ${name}`) : columns?.time;
@@ -96,7 +96,7 @@ function fromArrays(arrays: BookArrays, name: string, options: ReadOptions): Mem
     if (column && column.length !== rows)
       throw new InputError(`${name} has ${rows} books and ${column.length} values of ${what}.`);
   }
-  const sequence = { rows, levels: width / LEVEL_WIDTH, book, timeNs: times && toTimeNs(times, options) };
+  const sequence = { rows, levels: width / LEVEL_WIDTH, book, timeNs: times && toTimeNs(times) };
   return { reader: "memory", sequence, columns };
 }
 
@@ -109,9 +109,7 @@ export function memorySource(data: BookArrays | Sequence, index: number, options
   }
   const { name = `sequence ${index + 1}`, prompt } = data as BookArrays;
   const content: MemoryContent =
-    "books" in data
-      ? fromArrays(data, name, options)
-      : { reader: "memory", sequence: pickRows(data, range(0, data.rows)) };
+    "books" in data ? fromArrays(data, name) : { reader: "memory", sequence: copyRows(data, 0) };
   return { name, prompt, rows: content.sequence.rows, options, content };
 }
 
@@ -121,7 +119,7 @@ export const reader: Reader<MemoryContent> = {
     const whole = columns ? { ...sequence, messages: toMessages(columns, reading) } : sequence;
     const step = pieceRows(whole.levels);
     for (let from = 0; from < whole.rows; from += step) {
-      const piece = pickRows(whole, range(from, Math.min(from + step, whole.rows)));
+      const piece = copyRows(whole, from, Math.min(from + step, whole.rows));
       clearEmptyLevels(piece.book, piece.levels * LEVEL_WIDTH, reading, piece.bookOrigin);
       yield piece;
     }

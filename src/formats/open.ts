@@ -4,7 +4,7 @@ import { InputError } from "../common/input-error.js";
 import type { DataInput, Dataset, ReadOptions, Source } from "./dataset.js";
 import { quote } from "./errors.js";
 import { fileSources } from "./file-sources.js";
-import { listFiles } from "./list-files.js";
+import { type Listing, listFiles } from "./list-files.js";
 import { sortNaturally, stemOf } from "./names.js";
 import { readOptionsOf } from "./options.js";
 import { isInstrument } from "./table-sources.js";
@@ -17,6 +17,19 @@ function datasetName(argument: string): string {
   const path = resolve(literal === argument || !/[^*?.]/.test(stemOf(argument)) ? literal : argument);
   if (/^data_(gen|real|cond)$/.test(basename(path))) return `${basename(dirname(path))}/${basename(path)}`;
   return stemOf(path).replace(/(_\d{8}_\d{8})?_(message|orderbook)(_\d+)?$/i, "");
+}
+
+/** An argument that is no path as it stands may be NAME=PATH. */
+async function resolveArgument(argument: string): Promise<{ name: string; listing: Listing }> {
+  try {
+    return { listing: await listFiles(argument), name: datasetName(argument) };
+  } catch (error) {
+    for (let at = argument.indexOf("=", 1); at > 0 && !existsSync(argument); at = argument.indexOf("=", at + 1)) {
+      const listing = await listFiles(argument.slice(at + 1)).catch(() => undefined);
+      if (listing) return { name: argument.slice(0, at), listing };
+    }
+    throw error;
+  }
 }
 
 /** Gives each source the prompt with its key, or the only prompt there is. */
@@ -34,9 +47,8 @@ async function attachStarts(
 }
 
 async function openPath(argument: string, options: ReadOptions): Promise<Dataset> {
-  const listing = await listFiles(argument);
+  const { name, listing } = await resolveArgument(argument);
   const { sources, ignored, notes, withoutBooks } = await fileSources(listing.files, options);
-  const name = datasetName(argument);
   const folder = withoutBooks.length > 0 ? resolve(dirname(withoutBooks[0].name)) : undefined;
   const beside = folder && basename(folder) !== "data_cond" ? join(folder, "../data_cond") : undefined;
   if (options.start !== undefined) await attachStarts(sources, options.start, options);

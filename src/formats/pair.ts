@@ -11,6 +11,7 @@ import {
 } from "../market/sequence.js";
 import { nameOf } from "./bytes.js";
 import type { FileRef, Reader, Reading } from "./dataset.js";
+import { copyRows } from "./pieces.js";
 import { report } from "./problems.js";
 import { countTableRows, readTable } from "./read-table.js";
 
@@ -49,9 +50,8 @@ class Queue {
 
   take(rows: number): Sequence {
     const held = this.held as Sequence;
-    this.held = rows < held.rows ? sliceRows(held, rows) : undefined;
     // What stays is copied, so that the piece handed on shares no memory with the next.
-    if (this.held) this.held = joinRows([this.held, sliceRows(held, 0, 0)]);
+    this.held = rows < held.rows ? copyRows(held, rows) : undefined;
     return this.held ? sliceRows(held, 0, rows) : held;
   }
 }

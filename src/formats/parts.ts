@@ -2,16 +2,19 @@
 import { InputError } from "../common/input-error.js";
 import { type Clock, dayOf } from "./clock.js";
 import type { Reading } from "./dataset.js";
+import { errorAt } from "./errors.js";
 import type { Layout } from "./layouts/layout.js";
 import { KEY_ROLES } from "./layouts/roles.js";
 import { MAX_PARTS } from "./limits.js";
 import { allocateBatch, type Batch, Labels, type Plan, pickBatch, type Span, type Table } from "./table.js";
 
 const KEY_SEPARATOR = "\n";
+/** A sequence may run through midnight, but not over a night. */
+const MAX_PAUSE_SECONDS = 3600;
 
 /** One sequence of a table. */
 export interface Part {
-  /** The texts of its key columns, joined. */
+  /** The texts of its key columns, in lower case and joined. */
   key: string;
   /** Days since 1970, or NaN. */
   day: number;
@@ -49,6 +52,7 @@ export class Splitter {
   runs({ rows, fields, labels }: Batch): Run[] {
     const columns = KEY_ROLES.flatMap((role) => (fields[role] ? [fields[role]] : []));
     const { seconds } = fields;
+    const keys = labels.map((text) => text.normalize("NFKC").toLowerCase());
     const runs: Run[] = [];
     for (let from = 0; from < rows; ) {
       this.#day = (seconds && dayOf(seconds[from])) || this.#day;
@@ -59,7 +63,7 @@ export class Splitter {
         !(seconds && dayOf(seconds[to]) > 0 && dayOf(seconds[to]) !== this.#day)
       )
         to++;
-      runs.push({ key: columns.map((column) => labels[column[from]]).join(KEY_SEPARATOR), day: this.#day, from, to });
+      runs.push({ key: columns.map((column) => keys[column[from]]).join(KEY_SEPARATOR), day: this.#day, from, to });
       from = to;
     }
     return runs;
@@ -127,6 +131,32 @@ export function rowsOfPart(batch: Batch, splitter: Splitter, part: Part, layout:
       if (batch.lines[row] >= first && batch.lines[row] <= last) rows.push(row);
   }
   return rows.length === batch.rows ? batch : pickBatch(batch, rows);
+}
+
+/** Refuses a table that is read as one sequence, such as half of a pair, and turns out to be several. */
+export class OneSequence extends Splitter {
+  #key?: string;
+  #seconds = Number.NaN;
+
+  check(batch: Batch, file: string): void {
+    const { seconds } = batch.fields;
+    for (const { key, from, to } of this.runs(batch)) {
+      this.#key ??= key;
+      const overnight =
+        seconds &&
+        dayOf(seconds[from]) - dayOf(this.#seconds) !== 0 &&
+        dayOf(this.#seconds) > 0 &&
+        Math.abs(seconds[from] - this.#seconds) > MAX_PAUSE_SECONDS;
+      if (key !== this.#key || overnight) {
+        throw errorAt(
+          file,
+          batch.lines[from],
+          "another instrument or day starts here. Give each its own files, or put messages and books in one table.",
+        );
+      }
+      if (seconds) this.#seconds = seconds[to - 1];
+    }
+  }
 }
 
 /** Reads the table once and gives each part its rows. Parts that are kept by updates share those of their key. */

@@ -1,4 +1,4 @@
-import { LEVEL_WIDTH, type Origin, type Sequence } from "../market/sequence.js";
+import { joinRows, LEVEL_WIDTH, type Origin, type Sequence, sliceRows } from "../market/sequence.js";
 import type { NumberArray } from "../stats/arrays.js";
 
 export function pick<Column extends NumberArray>(
@@ -33,6 +33,11 @@ export function pickRows(piece: Sequence, rows: ArrayLike<number>, levels: numbe
     bookOrigin: pickOrigin(piece.bookOrigin),
     messageOrigin: pickOrigin(piece.messageOrigin),
   };
+}
+
+/** Rows `from` up to but not including `to`, in memory of their own. */
+export function copyRows(piece: Sequence, from: number, to: number = piece.rows): Sequence {
+  return joinRows([sliceRows(piece, from, to), sliceRows(piece, 0, 0)]);
 }
 
 export function range(from: number, to: number): Uint32Array {

@@ -8,7 +8,7 @@ import { recognise } from "./layouts/recognise.js";
 import { KEY_ROLES } from "./layouts/roles.js";
 import { pieceRows } from "./limits.js";
 import { openTable } from "./open-table.js";
-import { type Part, rowsOfPart, Splitter, spanToRead } from "./parts.js";
+import { mayHoldSeveral, OneSequence, type Part, rowsOfPart, spanToRead } from "./parts.js";
 import { range } from "./pieces.js";
 import { type ProblemKind, report } from "./problems.js";
 import { type Batch, type Heading, pickBatch, type Table, withoutFields } from "./table.js";
@@ -45,10 +45,12 @@ async function* tableBatches(
   reading: Reading,
 ): AsyncGenerator<Batch> {
   const clock = new Clock(table, layout.plan, options);
-  const splitter = new Splitter();
-  const plan = withoutFields(layout.plan, part && !part.whole ? ["symbol"] : ["symbol", ...KEY_ROLES]);
+  const splitter = new OneSequence();
+  const unknown = !part && mayHoldSeveral(layout, clock);
+  const plan = withoutFields(layout.plan, part?.whole ? ["symbol", ...KEY_ROLES] : ["symbol"]);
   for await (const batch of table.batches(plan, reading, part && spanToRead(part, layout))) {
     clock.localise(batch);
+    if (unknown) splitter.check(batch, table.file);
     yield part ? rowsOfPart(batch, splitter, part, layout) : batch;
   }
 }

@@ -6,7 +6,7 @@ import type { Reading, Source } from "./dataset.js";
 import { pieceRows, REBUILT_LEVELS } from "./limits.js";
 import { messagePriceFactor, scaleMessagePrices } from "./messages.js";
 import type { PairContent } from "./pair.js";
-import { pickRows, range } from "./pieces.js";
+import { copyRows, pickRows } from "./pieces.js";
 import { type ProblemKind, report } from "./problems.js";
 import { readSource } from "./read.js";
 
@@ -53,7 +53,7 @@ export async function rebuilder(
       report(reading, "message-unit", whole.bookOrigin?.file, whole.bookOrigin?.lines[0], whole.rows);
     }
     for (let from = 0; from < whole.rows; from += pieceRows(levels)) {
-      const piece = pickRows(whole, range(from, Math.min(whole.rows, from + pieceRows(levels))));
+      const piece = copyRows(whole, from, Math.min(whole.rows, from + pieceRows(levels)));
       const book = replay.rebuild(piece.messages as Messages, levels);
       for (const [fault, { count, firstRow }] of replay.faults) {
         report(reading, PROBLEMS[fault], piece.bookOrigin?.file, piece.bookOrigin?.lines[firstRow - done], count);

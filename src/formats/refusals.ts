@@ -1,4 +1,5 @@
 import { InputError } from "../common/input-error.js";
+import { NotData } from "./errors.js";
 
 /** As one word of a shell command. */
 function shellWord(path: string): string {
@@ -7,14 +8,14 @@ function shellWord(path: string): string {
 }
 
 export function pickleError(file: string, load: string = `pandas.read_pickle(${JSON.stringify(file)})`): InputError {
-  return new InputError(
+  return new NotData(
     `${file} holds pickled Python objects, which are not opened because they can run code. Export the books from ` +
       `Python as [rows, 4 × levels] numbers: numpy.save("books.npy", numpy.array(list(numpy.asarray(${load})), dtype=float))`,
   );
 }
 
 function unpackFirst(kind: string, command: string): (file: string) => InputError {
-  return (file) => new InputError(`${file} is ${kind}. Unpack it first: ${command} ${shellWord(file)}`);
+  return (file) => new NotData(`${file} is ${kind}. Unpack it first: ${command} ${shellWord(file)}`);
 }
 
 /** Files that are known and not read, by their first bytes. */

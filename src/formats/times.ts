@@ -10,6 +10,7 @@ export type Instant = [seconds: number, nanos: number];
 export const PLACES: Record<TimeUnit, number> = { s: 9, ms: 6, us: 3, ns: 0, hhmmss: 9, hhmmssmmm: 6 };
 
 const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
+export const SPREADSHEET_DAY = /^[3-6]\d{4}$/;
 const YEAR_FIRST = /^(\d{4})(?:[-/.](\d\d?)[-/.](\d\d?)|(\d\d)(\d\d))$/;
 const YEAR_LAST = /^(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)$/;
 const NAMED_MONTH = /^(?:(\d\d?)[- ]([a-z]{3})[a-z]*|([a-z]{3})[a-z]*\.? (\d\d?)),?[- ](\d{4}|\d\d)$/i;
@@ -30,7 +31,8 @@ export function dateText(day: number): string {
 
 /** Days since 1970, or why the text gives none. */
 export function parseDate(text: string): number | string {
-  let day = Number.NaN;
+  // A spreadsheet counts days from the end of 1899.
+  let day = SPREADSHEET_DAY.test(text) ? Number(text) - 25_569 : Number.NaN;
   const [iso, yearLast, named] = [YEAR_FIRST, YEAR_LAST, NAMED_MONTH].map((pattern) => pattern.exec(text));
   if (iso) day = dayNumber(+iso[1], +(iso[2] ?? iso[4]), +(iso[3] ?? iso[5]));
   else if (named) {

@@ -1,7 +1,7 @@
 import { openPromise } from "yauzl";
 import { InputError } from "../common/input-error.js";
 import type { FileRef } from "./dataset.js";
-import { damaged, quote } from "./errors.js";
+import { damaged, harmless, quote } from "./errors.js";
 import { checkUnpackedSize } from "./unpack.js";
 
 const STORED = 0;
@@ -15,13 +15,8 @@ export async function zipMembers(path: string): Promise<FileRef[]> {
     try {
       let total = 0;
       for await (const entry of zip.eachEntry()) {
-        const {
-          fileName: name,
-          compressionMethod,
-          compressedSize: packedSize,
-          uncompressedSize: size,
-          crc32: crc,
-        } = entry;
+        const { fileName, compressionMethod, compressedSize: packedSize, uncompressedSize: size, crc32: crc } = entry;
+        const name = harmless(fileName);
         if (name.endsWith("/")) continue;
         if (entry.isEncrypted() || (compressionMethod !== STORED && compressionMethod !== DEFLATED)) {
           throw new InputError(

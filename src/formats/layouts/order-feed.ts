@@ -1,3 +1,4 @@
+import { bestMatch } from "../../market/matching-engine.js";
 import { ASK, BID, type Order } from "../../market/order-book.js";
 import {
   CROSS_TRADE,
@@ -17,6 +18,7 @@ const [ADD, CANCEL, MODIFY, CLEAR, TRADE, FILL, NONE] = [0, 1, 2, 3, 4, 5, 6];
 const ACTIONS = { a: ADD, c: CANCEL, m: MODIFY, r: CLEAR, t: TRADE, f: FILL, n: NONE };
 const TOP_OF_BOOK_OR_LEVEL_FLAGS = 64 | 16;
 const GAP_FLAG = 4;
+const END_OF_EVENT_FLAG = 128;
 
 /**
  * Databento's market-by-order records as LOBSTER messages. A trade (T) and its fills (F) leave the book alone; the
@@ -29,6 +31,12 @@ export class OrderFeed extends Recorder {
   /** The last trade, while its fills are listed. `aggressor` is NaN where there is none. */
   #trade?: { price: number; size: number; aggressor: number; hidden: number; auction: boolean };
 
+  /**
+   * CME lists a new order before the removal of those that it traded with. An order that crosses the book therefore
+   * waits for the end of its event, so that no row shows a state that never stood.
+   */
+  readonly #waiting = new Map<number, { side: number; price: number; size: number; line: number }>();
+
   *apply(batch: Rows): Generator<Sequence> {
     decode(batch, "action", ACTIONS);
     decode(batch, "side", SIDES);
@@ -40,6 +48,7 @@ export class OrderFeed extends Recorder {
 
   *finish(): Generator<Sequence> {
     this.#closeTrade();
+    this.#admit();
     yield* this.take();
   }
 
@@ -52,6 +61,11 @@ export class OrderFeed extends Recorder {
       const flag = flags ? flags[row] : 0;
       if (action[row] !== FILL) this.#closeTrade();
       if (times[row] !== this.timeNs && this.#filled.size > 0) this.#filled.clear();
+      if (
+        this.#waiting.size > 0 &&
+        (times[row] !== this.timeNs || action[row] === CLEAR || this.#waiting.has(orderId[row]))
+      )
+        this.#admit();
       this.timeNs = times[row];
       this.line = lines[row];
       this.recording = (flag & SNAPSHOT_FLAG) === 0;
@@ -60,6 +74,7 @@ export class OrderFeed extends Recorder {
         throw errorAt(this.file, this.line, "this feed lists price levels, not orders. Use its MBP-10 schema.");
       }
       this.#applyRecord(action[row], orderId[row], side[row], price[row], size[row]);
+      if (this.#waiting.size > 0 && flag & (END_OF_EVENT_FLAG | SNAPSHOT_FLAG)) this.#admit();
     } while (++row < rows && !this.full);
     return row;
   }
@@ -82,10 +97,22 @@ export class OrderFeed extends Recorder {
   }
 
   #add(id: number, side: number, price: number, size: number): void {
-    if ((side === BID || side === ASK) && size > 0) {
-      this.book.add(id, side, price, size);
-      this.record(LIMIT_ORDER, id, size, price, side);
-    } else this.report("unusable-record");
+    if ((side !== BID && side !== ASK) || size === 0) this.report("unusable-record");
+    else if (bestMatch(this.book, side, price)) this.#waiting.set(id, { side, price, size, line: this.line });
+    else this.#rest(id, side, price, size);
+  }
+
+  #rest(id: number, side: number, price: number, size: number): void {
+    this.book.add(id, side, price, size);
+    this.record(LIMIT_ORDER, id, size, price, side);
+  }
+
+  #admit(): void {
+    for (const [id, { side, price, size, line }] of this.#waiting) {
+      this.line = line;
+      this.#rest(id, side, price, size);
+    }
+    this.#waiting.clear();
   }
 
   #remove(order: Order, size: number, executed: boolean = false): void {

@@ -3,7 +3,7 @@ import type { ReadOptions } from "../dataset.js";
 import { quote } from "../errors.js";
 import type { Heading, Plan } from "../table.js";
 import { decimalCommaIn, isNumeric, parseNumber } from "../text/cells.js";
-import { guessUnit, isEpoch } from "../times.js";
+import { guessUnit, isEpoch, SPREADSHEET_DAY } from "../times.js";
 import { bookColumns, plainName, unsettled } from "./book-columns.js";
 
 /** The plain names of each role, the preferred first. A venue's clock comes before the clock of whoever recorded it. */
@@ -13,7 +13,7 @@ const NAMES = {
   instrument: "instrumentid symbol ticker instrument securityid sym ric code stock security contract",
   symbol: "symbol rawsymbol",
   venue: "publisherid exchange venue",
-  sequence: "sequenceid seqid sampleid rollout rolloutid episode",
+  sequence: "rollout rolloutid episode",
   type: "type eventtype messagetype msgtype event",
   orderId: "orderid id oid",
   size: "size quantity qty volume shares",
@@ -57,17 +57,19 @@ function startsWithIndex({ names, sample }: Heading): boolean {
 /** LOBSTER's order: messages, books, a time and books, or messages and books side by side. */
 function rolesByPosition(heading: Heading, holds?: "messages"): Roles | undefined {
   const columns = heading.sample[0].length;
-  for (const from of startsWithIndex(heading) ? [1, 0] : [0]) {
+  const starts = startsWithIndex(heading) ? [1, 0] : [0];
+  const bookFrom = (first: number): number[] => Array.from({ length: columns - first }, (_, slot) => first + slot);
+  for (const from of starts) {
     const width = columns - from;
-    const bookFrom = (first: number): number[] => Array.from({ length: columns - first }, (_, slot) => first + slot);
     const alone = holds === "messages" || width <= MESSAGE_COLUMNS + 1;
     if (width >= MESSAGE_COLUMNS && (alone || width % LEVEL_WIDTH === 2) && holdsMessages(heading, from)) {
       const fields = Object.fromEntries(MESSAGE_ROLES.map((role, index) => [role, from + 1 + index]));
       return { time: from, ...fields, book: alone ? [] : bookFrom(from + MESSAGE_COLUMNS) };
     }
-    if (holds === "messages") continue;
-    if (width % LEVEL_WIDTH === 0) return { book: bookFrom(from) };
-    if (width % LEVEL_WIDTH === 1) return { time: from, book: bookFrom(from + 1) };
+  }
+  for (const from of holds ? [] : starts) {
+    if ((columns - from) % LEVEL_WIDTH === 0) return { book: bookFrom(from) };
+    if ((columns - from) % LEVEL_WIDTH === 1) return { time: from, book: bookFrom(from + 1) };
   }
   return undefined;
 }
@@ -104,7 +106,8 @@ export function rolesByName(heading: Heading, names: string[], mapping: Record<s
   const epoch =
     roles.time !== undefined && roles.date !== undefined && isEpoch(numberIn(heading.sample[0][roles.time]));
   // A column such as `day` may count days from 0 rather than date them. It then still tells sequences apart.
-  if (roles.date !== undefined && /^\d{1,7}$/.test(heading.sample[0][roles.date])) roles.dayNumber = roles.date;
+  const day = roles.date === undefined ? "" : heading.sample[0][roles.date];
+  if (/^\d{1,7}$/.test(day) && !SPREADSHEET_DAY.test(day)) roles.dayNumber = roles.date;
   if (dated || epoch || roles.date === roles.time || roles.dayNumber !== undefined) roles.date = undefined;
   return roles;
 }
@@ -136,7 +139,12 @@ export function basePlan({ names, sample }: Heading, roles: Roles, options: Read
   if (column === undefined) return plan;
   const values = sample.map((row) => numberIn(row[column])).filter((value) => value >= 0);
   const typical = values.sort((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
-  return { ...plan, time: { column, unit: options.timeUnit ?? guessUnit(typical, names?.[column]) } };
+  // The option is for the side that needs it. LOBSTER, Databento and Tardis have their units.
+  const known = names ? names.some((name) => /^(ts_event|ts_recv|local_timestamp)$/.test(name)) : hasMessages(roles);
+  return {
+    ...plan,
+    time: { column, unit: (known ? undefined : options.timeUnit) ?? guessUnit(typical, names?.[column]) },
+  };
 }
 
 /** The columns with these plain names, if the header has them all. */

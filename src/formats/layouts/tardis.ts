@@ -3,6 +3,7 @@ import type { Sequence } from "../../market/sequence.js";
 import type { ReadOptions } from "../dataset.js";
 import { REBUILT_LEVELS } from "../limits.js";
 import type { Heading } from "../table.js";
+import { isNumeric } from "../text/cells.js";
 import { parseTime } from "../times.js";
 import { decode, type Layout, type Rows, SIDES } from "./layout.js";
 import { Recorder } from "./recorder.js";
@@ -80,7 +81,7 @@ export function tardisUpdates(heading: Heading, options: ReadOptions): Layout | 
   plan.fields.size = { column: columns.amount, kind: "number" };
   const arrival = columnsNamed(heading, ["localtimestamp"])?.localtimestamp;
   if (arrival !== undefined && arrival !== roles.time) {
-    plan.fields.arrival = { column: arrival, kind: /^\d+$/.test(heading.sample[0][arrival]) ? "id" : "label" };
+    plan.fields.arrival = { column: arrival, kind: isNumeric(heading.sample[0][arrival]) ? "id" : "label" };
   }
   return {
     format: "Tardis incremental L2",

@@ -44,20 +44,23 @@ export function decimalCommaIn(text: string): DecimalComma {
   return mark === undefined ? undefined : mark === ",";
 }
 
-/** A number as people and spreadsheets write it, NaN for a blank, or why the text is neither. */
-export function parseNumber(cell: string, decimalComma: DecimalComma): number | string {
-  if (!decimalComma && DECIMAL.test(cell)) return Number(cell);
-  if (isMissing(cell)) return Number.NaN;
-  if (INFINITE.test(cell)) return Number.POSITIVE_INFINITY;
+/** The cell without currency signs and thousands separators, and with a point as its decimal mark. */
+export function plainDigits(cell: string, decimalComma: DecimalComma): string {
   let text = cell.replace("\u2212", "-").replace(/^(-?)[$€£¥]\s?|\s?[$€£¥]$/, "$1");
   if (GROUPED_BY_SPACES.test(text)) text = text.replace(/[\s'’]/g, "");
   const comma = decimalComma ?? decimalCommaIn(text);
-  if (comma === undefined && GROUPED_BY_COMMAS.test(text)) {
-    return "its comma could mark decimals or thousands. Save the file without thousands separators and with decimal points";
-  }
-  if (comma) text = (GROUPED_BY_POINTS.test(text) ? text.replaceAll(".", "") : text).replace(",", ".");
-  else if (GROUPED_BY_COMMAS.test(text)) text = text.replaceAll(",", "");
-  return DECIMAL.test(text) ? Number(text) : "expected a number";
+  if (comma) return (GROUPED_BY_POINTS.test(text) ? text.replaceAll(".", "") : text).replace(/^([+-]?\d*),/, "$1.");
+  return comma === false && GROUPED_BY_COMMAS.test(text) ? text.replaceAll(",", "") : text;
+}
+
+/** A number as people and spreadsheets write it, NaN for a blank, or why the text is neither. */
+export function parseNumber(cell: string, decimalComma: DecimalComma): number | string {
+  if (isMissing(cell)) return Number.NaN;
+  if (INFINITE.test(cell)) return Number.POSITIVE_INFINITY;
+  const text = plainDigits(cell, decimalComma);
+  if (DECIMAL.test(text)) return Number(text);
+  if (!GROUPED_BY_COMMAS.test(text)) return "expected a number";
+  return "its comma could mark decimals or thousands. Save the file with decimal points and without thousands separators";
 }
 
 export function isNumeric(text: string): boolean {
@@ -68,6 +71,6 @@ export function isNumeric(text: string): boolean {
 
 /** An order id, with every digit of a long one. */
 export function parseId(text: string, decimalComma: DecimalComma): number | string {
-  const digits = /^(-?\d{1,70})(\.0*)?$/.exec(text)?.[1];
-  return digits && !(decimalComma && text.includes(".")) ? foldId(BigInt(digits)) : parseNumber(text, decimalComma);
+  const digits = /^(-?\d{1,70})(\.0*)?$/.exec(plainDigits(text, decimalComma))?.[1];
+  return digits ? foldId(BigInt(digits)) : parseNumber(text, decimalComma);
 }

@@ -6,13 +6,18 @@ import { type DecimalComma, decimalCommaIn, isNumeric, splitLine } from "./cells
 /** A book has at least four columns. */
 const MIN_COLUMNS = 4;
 const MAX_TITLE_LINES = 100;
+/** The header may have units or types below it. */
+const HEADER_LINES = 3;
+const SAMPLE_CELL_CHARACTERS = 100;
 const SAMPLE_ROWS = 3;
 const DECIMAL_MARK_ROWS = 200;
 /** The comma comes late, because it may be the decimal mark of a file delimited otherwise. */
 const DELIMITERS = ["\t", ";", "|", ",", " "];
 
-/** Empty rows, as spreadsheets save them too, and comments. */
-export const BLANK_LINE = /^(?:[\s,;|"]*$|\s*"?#(?!N\/A))/;
+/** Empty rows, as spreadsheets save them too, and comments. `#DIV/0!` is no comment. */
+export const BLANK_LINE = /^(?:[\s,;|"]*$|\s*"?#(?:\s|$))/;
+
+export const UNCLOSED_QUOTE = "a quote opens and is not closed on this line. A cell may not hold a line break.";
 
 export interface Dialect {
   file: string;
@@ -63,23 +68,28 @@ function withoutTrailingBlanks(cells: string[]): string[] {
   return cells.slice(0, cells.findLastIndex(Boolean) + 1);
 }
 
-/** The line above the data names the columns if it fills most of them. NumPy writes it as a comment. */
-function namesIn(line: Line | undefined, delimiter: string, first: string[]): string[] | undefined {
-  const names = withoutTrailingBlanks(splitLine(line?.text.replace(/^#\s*/, "") ?? "", delimiter));
+/** A line names the columns if it gives most of them a name of their own, which a title or a row of units does not. */
+function namesIn({ text }: Line, delimiter: string, first: string[]): string[] | undefined {
+  const cells = splitLine(text.replace(/^#\s*/, ""), delimiter);
   const width = withoutTrailingBlanks(first).length;
-  if (names.filter(Boolean).length < Math.max(MIN_COLUMNS, width / 2)) return undefined;
+  const names = cells.slice(0, Math.max(width, withoutTrailingBlanks(cells).length));
+  if (new Set(names.filter(Boolean)).size < Math.max(MIN_COLUMNS, width / 2)) return undefined;
   // R leaves out the name of its column of row names.
-  return names.length === width - 1 && /^\d+$/.test(first[0]) && line?.text[0] === '"' ? ["", ...names] : names;
+  return names.length === width - 1 && /^\d+$/.test(first[0]) && text[0] === '"' ? ["", ...names] : names;
 }
 
 function readOpening(block: Block, file: string, above: Line[], rows: Line[], delimiter: string): Opening {
   const cells = rows.map(({ text }) => splitLine(text, delimiter));
   const [{ start, number }] = rows;
-  const titles = above.filter(({ text }) => !BLANK_LINE.test(text));
-  const names =
-    namesIn(titles.at(-1), delimiter, cells[0]) ??
-    (titles.length > 0 ? undefined : namesIn(above.at(-1), delimiter, cells[0]));
-  if (names && titles.length > 0) titles.pop();
+  const lines = above.filter(({ text }) => !BLANK_LINE.test(text));
+  const broken = lines.find(({ text }) => text.split('"').length % 2 === 0);
+  if (broken) throw errorAt(file, broken.number, UNCLOSED_QUOTE);
+  // NumPy writes the header as a comment.
+  const header = (lines.length > 0 ? lines.slice(-HEADER_LINES) : above.slice(-1)).findLast((line) =>
+    namesIn(line, delimiter, cells[0]),
+  );
+  const names = header && namesIn(header, delimiter, cells[0]);
+  const titles = lines.filter((line) => line !== header);
   // Without a header, one blank cell at the end of each row is a trailing delimiter rather than an empty level.
   const blanks = cells[0].length - withoutTrailingBlanks(cells[0]).length;
   const columns = names?.length ?? cells[0].length - (blanks % 2);
@@ -93,7 +103,11 @@ function readOpening(block: Block, file: string, above: Line[], rows: Line[], de
   const decimalComma = commas > points || (points > 0 || delimiter === "," ? false : undefined);
   return {
     dialect: { file, delimiter, decimalComma, columns, names },
-    sample: cells.slice(0, SAMPLE_ROWS).map((row) => row.slice(0, columns)),
+    sample: cells
+      .slice(0, SAMPLE_ROWS)
+      .map((row) =>
+        Array.from({ length: columns }, (_, column) => row[column]?.slice(0, SAMPLE_CELL_CHARACTERS) ?? ""),
+      ),
     data: { bytes: block.bytes.subarray(start), firstLine: number, lines: block.lines - (number - block.firstLine) },
     titleLines: titles.length,
   };

@@ -7,8 +7,8 @@ import { type Batch, fieldNames, Labels, type Plan } from "../table.js";
 import { parseDate, parseTime } from "../times.js";
 import { type Block, CR, LF } from "./blocks.js";
 import { CellMemo } from "./cell-memo.js";
-import { isMissing, parseId, parseNumber, splitLine, unquote } from "./cells.js";
-import { BLANK_LINE, type Dialect } from "./dialect.js";
+import { isMissing, parseId, parseNumber, plainDigits, splitLine, unquote } from "./cells.js";
+import { BLANK_LINE, type Dialect, UNCLOSED_QUOTE } from "./dialect.js";
 import { longNumber, POWERS_OF_TEN } from "./long-number.js";
 import { QuickTime } from "./quick-time.js";
 
@@ -140,7 +140,7 @@ class Scanner {
 
   time(from: number, column: number, slot: number): number {
     const { bytes, quickTime, values } = this;
-    const at = quickTime.read(from, slot);
+    const at = this.point === POINT ? quickTime.read(from, slot) : from;
     if (at > from && (bytes[at] === this.delimiter || bytes[at] === LF)) return at;
     const end = this.cell(from, column, slot);
     quickTime.learn(from, end, values[slot]);
@@ -154,8 +154,7 @@ class Scanner {
     while (bytes[at] === SPACE) at++;
     if (bytes[at] === QUOTE) {
       for (let open = true; open || bytes[at + 1] === QUOTE; ) {
-        if (bytes[++at] === LF)
-          throw errorAt(this.dialect.file, this.line, "a quote opens and is not closed on this line.");
+        if (bytes[++at] === LF) throw errorAt(this.dialect.file, this.line, UNCLOSED_QUOTE);
         if (bytes[at] === QUOTE) open = !open;
       }
     }
@@ -190,7 +189,11 @@ class Scanner {
     else if (kind === ID) value = parseId(text, dialect.decimalComma);
     else if (kind === LABEL) value = labels.indexOf(text);
     else if (isMissing(text)) value = Number.NaN;
-    else value = kind === DATE ? parseDate(text) : parseTime(text, this.plan.time?.unit ?? "s");
+    else
+      value =
+        kind === DATE
+          ? parseDate(text)
+          : parseTime(plainDigits(text, dialect.decimalComma), this.plan.time?.unit ?? "s");
     if (typeof value === "string" && kind === NUMBER && STRAY_SPACE.test(text)) {
       value = parseNumber(text.replace(" ", ""), dialect.decimalComma);
       this.mended.push(this.line);

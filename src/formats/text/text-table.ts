@@ -21,7 +21,7 @@ async function openText(chunks: AsyncIterable<Buffer>, file: string): Promise<Op
   if (!head) return undefined;
   if (head.bytes.subarray(0, 256).includes(0)) {
     throw new InputError(
-      `${file} is not UTF-8 text, nor a known binary format. If it is a table, save it as CSV in UTF-8.`,
+      `${file} has NUL bytes: it is not UTF-8 text, nor a known binary format. If it is a table, save it as CSV in UTF-8.`,
     );
   }
   let opening = findOpening(head, file);
