@@ -7,7 +7,7 @@ export interface TrainOptions extends ReadOptions {
   out: string;
   /** What results call the network. By default the file's name. */
   name?: string;
-  /** Decides what the network sees, and which comparisons can use it. */
+  /** Decides what the network sees, in every comparison that uses it. */
   protocol?: Protocol;
   /** The tick in the data's price unit. By default it is inferred for each instrument. */
   tick?: number;

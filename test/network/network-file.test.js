@@ -39,3 +39,14 @@ test("a checkpoint, a later format, and weights that are missing or not numbers 
   await saveNetwork(file, withBias(Float32Array.of(0, 0, Number.NaN)), {});
   await refuses(/damaged/);
 });
+
+test("a shipped network's name always means the same file", async () => {
+  const shipped = {
+    robust: ["deeplob-robust-1", "06943c47d8a9200eac7f3b0ed13d353c622284a7021daaa7c88870e7ecf38bc0"],
+    published: ["deeplob-published-1", "6c4f28fe41db54d6a1d2c7b68e4c2f58709cef79a57853e8d275f185a596bc25"],
+  };
+  for (const [protocol, expected] of Object.entries(shipped)) {
+    const found = await loadNetwork({ protocol });
+    assert.deepEqual([found.protocol, found.name, found.hash], [protocol, ...expected]);
+  }
+});

@@ -34,7 +34,7 @@ function summary(result: TrainResult): string[] {
     row("network", test),
     row("majority class", test.majority),
     "",
-    `Wrote ${result.file}. Give it to compare as --embedding${result.protocol === "robust" ? "" : ", with --protocol published"}.`,
+    `Wrote ${result.file}. Give it to compare as --embedding.`,
   ];
 }
 
