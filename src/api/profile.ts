@@ -10,7 +10,8 @@ import type { DataInput } from "../formats/dataset.js";
 import type { Problem } from "../result/result.js";
 import { sum } from "../stats/describe.js";
 
-type OfComparing = "seed" | "resamples" | "binWidth" | "fidIntervals" | "oracles" | "baselines" | "customDistances";
+type OfComparing =
+  "seed" | "resamples" | "binWidth" | "fidIntervals" | "oracles" | "training" | "baselines" | "customDistances";
 
 export interface ProfileOptions extends Omit<CompareOptions, OfComparing> {
   out: string;

@@ -6,7 +6,7 @@ import { planner } from "./layout.js";
 import { commonWindowCount } from "./measure-lob-id.js";
 import { measureModel, type Shared, summariseData } from "./measure-model.js";
 import type { Measurement, Pairing } from "./pairing.js";
-import { type Prepared, prepare } from "./prepare.js";
+import { type Prepared, prepare, traceTraining } from "./prepare.js";
 import type { Data } from "./stored/stored.js";
 
 /** A model's data with the real data that it is measured against, which the models of a comparison mostly share. */
@@ -57,6 +57,8 @@ export async function evaluate(job: Job, entries: Entry[], stream: string = ""):
     return entry && (entry.priceScale ?? job.options.priceScale);
   };
   const { recipe, scores, sides } = await prepare(job, data, knownScale);
+  const training =
+    job.options.training === undefined ? undefined : await traceTraining(job, job.options.training, recipe);
   const windows = commonWindowCount(sides.map(({ profile }) => profile));
   const plan = planner(job.resamples, job.seed, stream);
 
@@ -70,7 +72,12 @@ export async function evaluate(job: Job, entries: Entry[], stream: string = ""):
     }
     const runs = job.measures.includes("horizon") ? runsOf(generated.layout.longest) : [];
     const pairing = { job, recipe, real, generated, runs, plan };
-    const model = await measureModel(pairing, generated.levels, { scores, windows, realFacts: judged?.facts });
+    const model = await measureModel(pairing, generated.levels, {
+      scores,
+      windows,
+      training,
+      realFacts: judged?.facts,
+    });
     await addLearned(pairing, [real, generated], model);
     models.push(model);
   }

@@ -3,6 +3,7 @@ import { WINDOW_ROWS } from "../measures/lob-id/network/dimensions.js";
 import { embeddingsOf } from "../measures/lob-id/recorder.js";
 import { MOST_WINDOWS } from "../measures/lob-id/windows.js";
 import { indexAt } from "../measures/steps.js";
+import type { FarWindow } from "../result/result.js";
 import { Random } from "../stats/random.js";
 import type { Block } from "../stats/resampling/plan.js";
 import type { Resampled } from "../stats/resampling/resampled.js";
@@ -10,9 +11,10 @@ import { selectItems } from "../stats/resampling/selection.js";
 import { whoLacks } from "./measure-scores.js";
 import type { Measurement, Pairing, Side } from "./pairing.js";
 import type { Profile } from "./profile.js";
-import type { TaskInput } from "./tasks.js";
+import type { TaskInput, TaskOutput } from "./tasks.js";
 
 const FEWEST_WINDOWS = 2;
+const FAR_WINDOWS = 5;
 
 function windowCount({ windows }: Profile): number {
   return windows?.starts.length ?? 0;
@@ -21,6 +23,23 @@ function windowCount({ windows }: Profile): number {
 /** MIND and FID depend on n, so it is the same for all sides that have windows. */
 export function commonWindowCount(profiles: Profile[]): number {
   return Math.min(MOST_WINDOWS, ...profiles.map(windowCount).filter((count) => count >= FEWEST_WINDOWS));
+}
+
+function blockOfWindow({ profile: { windows }, layout }: Side, window: number): number {
+  const sequence = windows?.sequences[window] ?? 0;
+  return layout.firstBlockOf[sequence] + indexAt(layout.sequences[sequence].blockStarts, windows?.starts[window] ?? 0);
+}
+
+/** The first few of the windows by file and row, leaving out those that overlap an earlier one. */
+function locate({ profile }: Side, windows: TaskOutput<"neighbours">["furthest"]): FarWindow[] {
+  const { sequences = [], starts = [] } = profile.windows ?? {};
+  const located: FarWindow[] = [];
+  for (const { window, ...distances } of windows) {
+    const [file, row] = [profile.sequences[sequences[window]].name, starts[window] + 1];
+    const overlaps = located.some((other) => other.file === file && Math.abs(other.row - row) < WINDOW_ROWS);
+    if (!overlaps) located.push({ file, row, ...distances });
+  }
+  return located.slice(0, FAR_WINDOWS);
 }
 
 /** Some windows of a side, with the blocks that they lie in. */
@@ -40,8 +59,7 @@ function pickWindows({ profile, layout }: Side, candidates: number[], count: num
   const blocks: Block[] = [];
   let latest = -1;
   const blockOf = picked.map((window) => {
-    const sequence = sequences[window];
-    const block = layout.firstBlockOf[sequence] + indexAt(layout.sequences[sequence].blockStarts, starts[window]);
+    const block = blockOfWindow({ profile, layout }, window);
     if (block !== latest) blocks.push({ size: 0, pair: layout.blocks[block].pair });
     latest = block;
     blocks[blocks.length - 1].size++;
@@ -71,7 +89,6 @@ function windowSets(pairing: Pairing, candidates: number[], count: number, name:
 export async function measureLobId(
   pairing: Pairing,
   count: number,
-  copied: boolean,
 ): Promise<Pick<Measurement, "lobId" | "skipped"> & { runs: (Resampled | null)[] }> {
   const { job, recipe, real, generated } = pairing;
   const { windows } = generated.profile;
@@ -86,9 +103,15 @@ export async function measureLobId(
 
   const all = [...windows.starts.keys()];
   const sets = windowSets(pairing, all, count, "windows");
-  const [mind, { fid, map }, ...runs] = await Promise.all([
+  const [mind, { fid, map }, { fidelity, furthest }, ...runs] = await Promise.all([
     job.runner.run("mind", sets),
     job.runner.run("fid", { ...sets, withInterval: job.options.fidIntervals ?? false }),
+    job.runner.run("neighbours", {
+      ...sets,
+      everyReal: embeddingsOf(real.profile.windows),
+      everyGenerated: embeddingsOf(windows),
+      blocks: Int32Array.from(real.profile.windows.starts, (_, window) => blockOfWindow(real, window)),
+    }),
     ...pairing.runs.map(({ from, to }) => {
       // A window belongs to the run of its last row, so that a later fault never shows in an earlier run.
       const inRun = all.filter(
@@ -103,7 +126,19 @@ export async function measureLobId(
   const { name: network, hash, levels } = recipe.embedding;
   const stride = { real: real.profile.windows.stride, generated: windows.stride };
   return {
-    lobId: { network, hash, windows: count, stride, levels, mind, fid, copied, map },
+    lobId: {
+      network,
+      hash,
+      windows: count,
+      stride,
+      levels,
+      mind,
+      fid,
+      copied: false,
+      fidelity,
+      furthest: locate(generated, furthest),
+      map,
+    },
     skipped: [],
     runs: runs.map((run) => run && { ...run, halves: Number.NaN }),
   };

@@ -1,5 +1,5 @@
 import { TRAITS } from "../market/validity.js";
-import { COPY_SHARE, copiedShare } from "../measures/copies.js";
+import { COPY_SHARE, type Traces } from "../measures/copies/check.js";
 import type { FactsJudgement } from "../measures/facts/judge.js";
 import { CLASSES } from "../measures/impact/recorder.js";
 import { RULES } from "../measures/protocols.js";
@@ -79,23 +79,28 @@ async function measureFacts(
 export interface Shared {
   scores: string[];
   windows: number;
+  training?: Traces;
   realFacts?: Promise<FactsJudgement>;
 }
 
 /** Every measure that needs only the two profiles. */
 export async function measureModel(pairing: Pairing, levels: number, shared: Shared): Promise<Measurement> {
   const { job, real, generated } = pairing;
-  const share = copiedShare(real.profile.fingerprints, generated.profile.fingerprints);
-  const copied = share !== null && share >= COPY_SHARE;
   const whole = selectAll(real.layout, generated.layout, pairing.plan);
   // The longest tasks go first, so that the threads finish together.
-  const [lobId, facts, conditional, scores, impact] = await Promise.all([
-    measureLobId(pairing, shared.windows, copied),
+  const [lobId, facts, conditional, scores, impact, share] = await Promise.all([
+    measureLobId(pairing, shared.windows),
     measureFacts(pairing, shared.realFacts),
     measureConditionals(pairing, whole),
     measureScores(pairing, shared.scores, whole),
     measureImpact(pairing, whole.plan),
+    job.runner.run("copies", {
+      sources: [real.profile.traces, ...(shared.training ? [shared.training] : [])],
+      generated: generated.profile.traces,
+      lengths: generated.profile.sequences.map(({ rows }) => rows),
+    }),
   ]);
+  const copied = share !== null && share >= COPY_SHARE;
   const realTraits = TRAITS.filter((trait) => real.profile.problems.some(({ kind }) => kind === trait));
   return {
     ...summariseData(generated, levels, realTraits),
@@ -110,7 +115,7 @@ export async function measureModel(pairing: Pairing, levels: number, shared: Sha
     horizon: scores.horizon,
     impact: impact.impact,
     facts,
-    lobId: lobId.lobId,
+    lobId: lobId.lobId && { ...lobId.lobId, copied },
     discriminator: null,
     trend: null,
     runs: pairing.runs.map((run, index) => ({

@@ -1,5 +1,5 @@
 import type { OnProgress } from "../common/progress.js";
-import type { ReadOptions } from "../formats/dataset.js";
+import type { DataInput, ReadOptions } from "../formats/dataset.js";
 import type { CustomDistance, CustomScore } from "../measures/scores/custom.js";
 import type { Measure, Protocol } from "../result/result.js";
 
@@ -28,6 +28,8 @@ export interface CompareOptions extends ReadOptions {
   priceScale?: number;
   /** A network file from `train`, in place of the protocol's own. */
   embedding?: string;
+  /** The data that the models were trained on, or its profile. A model that replays it is flagged as a copy. */
+  training?: DataInput;
   /** Names of models that have seen the future. They are listed but not ranked. */
   oracles?: readonly string[];
   /** Fit the classical generators on an earlier part of the real data, and rank them too. */

@@ -1,5 +1,7 @@
-import type { Dataset } from "../formats/dataset.js";
+import { InputError } from "../common/input-error.js";
+import type { DataInput, Dataset } from "../formats/dataset.js";
 import { VOLATILITY } from "../measures/conditional/conditions.js";
+import type { Traces } from "../measures/copies/check.js";
 import { mean, sum } from "../stats/describe.js";
 import { calibrate, priceScale, type Surveyed, survey } from "./calibrate.js";
 import type { Job } from "./job.js";
@@ -8,7 +10,7 @@ import { reportedScores } from "./measure-scores.js";
 import type { Side } from "./pairing.js";
 import { allInOrder, type Profile, profileData } from "./profile.js";
 import type { Recipe } from "./profile-batch.js";
-import { type Data, isStored, type Stored } from "./stored/stored.js";
+import { type Data, isStored, openSide, type Stored } from "./stored/stored.js";
 
 /** A side that is ready to compare. */
 export interface Prepared extends Side {
@@ -75,11 +77,7 @@ export async function prepare(
         return side.scale;
       }),
     );
-    let done = 0;
-    const onBatch = (sources: number): void => {
-      done += sources;
-      job.onProgress({ stage: "Reading", done, total });
-    };
+    const onBatch = reading(job, total);
     const profiles = await allInOrder(
       sides.map(async (side, i) =>
         "dataset" in side ? profileData(job, side, recipe, scales[i], onBatch) : { ...side.profile, name: side.name },
@@ -98,4 +96,32 @@ export async function prepare(
   };
   const depths = sides.map((side) => ("dataset" in side ? side.levels : side.recipe.levels));
   return atDepth(Math.min(...depths, job.options.depth ?? Number.POSITIVE_INFINITY));
+}
+
+/** What the copy check needs of the data that the models were trained on, on the tick and depth of the comparison. */
+export async function traceTraining(job: Job, input: DataInput, recipe: Recipe): Promise<Traces> {
+  const data = await openSide(input, job.options);
+  const bare = { ...recipe, scores: [], conditionals: [], impact: false, facts: false, embedding: undefined };
+  if (isStored(data)) {
+    (await import("./stored/fit.js")).checkFits(job, data, bare);
+    return data.profile.traces;
+  }
+  await job.runner.widen();
+  const surveyed = await survey(job, data);
+  if (surveyed.levels < recipe.levels) {
+    throw new InputError(
+      `The training data has ${surveyed.levels} levels and the rest ${recipe.levels}. Add --depth ${surveyed.levels}.`,
+    );
+  }
+  const onBatch = reading(job, data.sources.length);
+  return (await profileData(job, surveyed, bare, priceScale(recipe, surveyed), onBatch)).traces;
+}
+
+/** Reports the progress of reading `total` sources, when told how many more are done. */
+export function reading(job: Job, total: number): (sources: number) => void {
+  let done = 0;
+  return (sources) => {
+    done += sources;
+    job.onProgress({ stage: "Reading", done, total });
+  };
 }

@@ -3,7 +3,9 @@ import { readSource } from "../formats/read.js";
 import { chunksInTicks } from "../market/chunks.js";
 import { ValidityCheck } from "../market/validity.js";
 import type { Conditional } from "../measures/conditional/conditions.js";
-import { Fingerprinter } from "../measures/copies.js";
+import { joinTraces, type Traces } from "../measures/copies/check.js";
+import { Fingerprinter } from "../measures/copies/fingerprints.js";
+import { sketchRows } from "../measures/copies/sketch.js";
 import { type FactsPart, FactsRecorder } from "../measures/facts/recorder.js";
 import { ImpactRecorder } from "../measures/impact/recorder.js";
 import { type EmbeddedWindows, WindowRecorder } from "../measures/lob-id/recorder.js";
@@ -55,7 +57,7 @@ export interface ProfilePart {
   /** By block. */
   impact: Float64Array;
   facts: FactsPart[];
-  fingerprints: Int32Array;
+  traces: Traces;
   windows?: EmbeddedWindows;
 }
 
@@ -70,7 +72,7 @@ export async function profileBatch(request: BatchRequest, toolbox: Toolbox): Pro
   const reading = { problems: [], threads: request.readThreads };
   const sequences: ProfiledSequence[] = [];
   const responses: Float64Array[] = [new Float64Array()];
-  const fingerprints: Int32Array[] = [new Int32Array()];
+  const traces: Traces[] = [];
   const factsParts: FactsPart[] = [];
 
   for (const { source, index, blockStarts } of request.sources) {
@@ -81,6 +83,7 @@ export async function profileBatch(request: BatchRequest, toolbox: Toolbox): Pro
     for await (const chunk of chunksInTicks(readSource(source, reading), request.tick, recipe.levels)) {
       for (const recorder of [validity, scores, fingerprinter, impact, facts]) recorder?.add(chunk);
       await windows?.add(chunk, index, sequences.length);
+      traces.push({ sketch: sketchRows(chunk), fingerprints: chunk.last ? fingerprinter.finish() : new Int32Array() });
       if (!chunk.last) continue;
       sequences.push({
         name: source.name,
@@ -91,7 +94,6 @@ export async function profileBatch(request: BatchRequest, toolbox: Toolbox): Pro
         hasMessages: chunk.messages !== undefined,
         blockStarts,
       });
-      fingerprints.push(fingerprinter.finish());
       if (impact) responses.push(...impact.finish());
       if (facts) factsParts.push(facts.finish());
     }
@@ -102,7 +104,7 @@ export async function profileBatch(request: BatchRequest, toolbox: Toolbox): Pro
     tables: scores.finish(),
     impact: concatenate(responses),
     facts: factsParts,
-    fingerprints: concatenate(fingerprints),
+    traces: joinTraces(traces),
     windows: await windows?.finish(),
   };
 }

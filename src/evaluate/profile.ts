@@ -1,4 +1,5 @@
 import { mergeProblems } from "../market/validity.js";
+import { joinTraces, type Traces } from "../measures/copies/check.js";
 import type { FactsPart } from "../measures/facts/recorder.js";
 import { takeEmbeddings } from "../measures/lob-id/embeddings.js";
 import { type EmbeddedWindows, embeddingsOf } from "../measures/lob-id/recorder.js";
@@ -22,8 +23,7 @@ export interface Profile {
   tables: Record<string, Table[]>;
   impact: Float64Array;
   facts: FactsPart[];
-  /** Ascending. */
-  fingerprints: Int32Array;
+  traces: Traces;
   windows?: EmbeddedWindows & { stride: number };
 }
 
@@ -86,7 +86,7 @@ export function joinProfiles(parts: readonly Profile[]): Profile {
     tables: Object.fromEntries(scores.map((score) => [score, parts.flatMap((part) => part.tables[score])])),
     impact: shared(concatenate(parts.map((part) => part.impact))),
     facts: parts.flatMap((part) => part.facts),
-    fingerprints: concatenate(parts.map((part) => part.fingerprints)).sort(),
+    traces: joinTraces(parts.map((part) => part.traces)),
     windows: joinWindows(parts, sequences),
   };
 }

@@ -1,4 +1,5 @@
 import { compareConditional } from "../measures/conditional/compare.js";
+import { copiedShare, type Traces } from "../measures/copies/check.js";
 import type { FactsPart } from "../measures/facts/recorder.js";
 import type { Embeddings } from "../measures/lob-id/embeddings.js";
 import type { Rules } from "../measures/protocols.js";
@@ -20,6 +21,16 @@ interface WindowSets {
   seed: number;
 }
 
+interface NeighbourSets extends WindowSets {
+  /** All windows of both sides, and the block of each real one. */
+  everyReal: Embeddings;
+  everyGenerated: Embeddings;
+  blocks: Int32Array;
+}
+
+/** More than are shown, because those that overlap a further one are dropped. */
+const FAR_CANDIDATES = 20;
+
 /** Everything that runs on worker threads. Inputs and outputs are plain data, and what is rarely needed loads late. */
 const TASKS = {
   survey: surveySources,
@@ -38,6 +49,15 @@ const TASKS = {
     (await import("../measures/impact/compare.js")).compareImpact(input.real, input.generated, input.plan, input.rules),
   facts: async ({ parts, seed }: { parts: FactsPart[]; seed: number }) =>
     (await import("../measures/facts/judge.js")).judgeFacts(parts, seed),
+  copies: (input: { sources: Traces[]; generated: Traces; lengths: number[] }) =>
+    copiedShare(input.sources, input.generated, input.lengths),
+  neighbours: async ({ real, generated, selection, everyReal, everyGenerated, blocks }: NeighbourSets) => {
+    const { furthestWindows, measureFidelity } = await import("../measures/lob-id/neighbours.js");
+    return {
+      fidelity: measureFidelity(real, generated, selection.real),
+      furthest: furthestWindows(everyReal, everyGenerated, blocks, FAR_CANDIDATES),
+    };
+  },
   mind: async ({ real, generated, selection, seed }: WindowSets) =>
     (await import("../measures/lob-id/mind.js")).compareMind(real, generated, selection, seed),
   fid: async ({ real, generated, selection, seed, withInterval }: WindowSets & { withInterval: boolean }) => ({

@@ -3,6 +3,7 @@ import type {
   DataSummary,
   Distances,
   Estimate,
+  Fidelity,
   ModelResult,
   Problem,
   Result,
@@ -38,7 +39,7 @@ export function unranked(model: ModelResult): string | null {
 
 export function whyUnranked(model: ModelResult): string | null {
   if (!model.copied) return model.oracle ? `${model.name} is a declared oracle, so it is not ranked.` : null;
-  const share = model.copiedShare ? ` (${percent(model.copiedShare)} of it stands there too)` : "";
+  const share = model.copiedShare ? ` (${percent(model.copiedShare)} of it stands there or in its training data)` : "";
   return `${model.name} copies the real data${share}, so it is not ranked.`;
 }
 
@@ -118,6 +119,27 @@ function factsLine({ facts }: ModelResult): string | null {
   return `shows ${passed} of ${tests.length} (real: ${realPassed}); agrees with real on ${agreed} of ${compared}`;
 }
 
+/** A share counts as low when it falls short of real data's by a tenth, and by three standard errors. */
+export function fidelityReading({ windows, generated, real }: Fidelity): string {
+  const low = (key: "precision" | "coverage"): boolean =>
+    generated[key] < real[key] - Math.max(0.1, 3 * Math.sqrt((2 * real[key] * (1 - real[key]) + 0.1) / windows));
+  if (low("precision")) return low("coverage") ? "unrealistic, and misses real ones" : "partly unrealistic";
+  return low("coverage") ? "realistic, but too little variety" : "realistic and varied";
+}
+
+function fidelityLine({ lobId }: ModelResult): string | null {
+  if (!lobId?.fidelity) return null;
+  const { generated, real } = lobId.fidelity;
+  const share = (key: "precision" | "coverage"): string =>
+    `${key} ${percent(generated[key])} (real ${percent(real[key])})`;
+  return `${fidelityReading(lobId.fidelity)}: ${share("precision")}, ${share("coverage")}`;
+}
+
+function furthestLine({ lobId, copied }: ModelResult): string | null {
+  const [furthest] = lobId?.furthest ?? [];
+  return furthest && !copied ? `${furthest.file}, from row ${whole(furthest.row)}` : null;
+}
+
 function discriminatorLine({ discriminator }: ModelResult): string | null {
   if (discriminator === null) return null;
   const range = interval(discriminator.auc);
@@ -136,12 +158,14 @@ const LINES = {
   Drift: driftLine,
   Impact: impactLine,
   "Stylised facts": factsLine,
+  Windows: fidelityLine,
+  Strangest: furthestLine,
   Discriminator: discriminatorLine,
   Trend: trendLine,
 };
 
 /** These are no distances, so a tree does not average them over its stock-days. */
-const OF_ONE_DAY = [factsLine, discriminatorLine, trendLine];
+const OF_ONE_DAY = [factsLine, fidelityLine, furthestLine, discriminatorLine, trendLine];
 
 /** A label and a phrase for each further measure that the model has. */
 export function measureLines(model: ModelResult, { leaderboard }: Result): [string, string][] {

@@ -5,6 +5,7 @@ import { driftSection } from "./sections/drift.js";
 import { factSection } from "./sections/facts.js";
 import { conditionalSection, histogramSection } from "./sections/histograms.js";
 import { impactSection } from "./sections/impact.js";
+import { fidelitySection, furthestSection } from "./sections/neighbours.js";
 import { discriminatorSection, embeddingSection, trendSection } from "./sections/networks.js";
 import { notesSection, validitySection, verdictSection } from "./sections/overview.js";
 import { leaderboardSection } from "./sections/ranking.js";
@@ -50,6 +51,8 @@ export function renderHtml(result: Result, models?: readonly string[]): string {
       impactSection(cast),
       factSection(cast),
       embeddingSection(cast),
+      fidelitySection(cast),
+      furthestSection(cast),
       discriminatorSection(cast),
       trendSection(cast),
     ],

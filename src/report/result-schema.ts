@@ -16,6 +16,7 @@ const summary = object({ count: number, scores: words, l1: averages, wasserstein
 const spread = object({ mean: number, deviation: maybe });
 const sample = object({ n: number, mean: number });
 const band = object({ low: series, high: series });
+const fidelity = object({ precision: number, density: number, coverage: number });
 const points = array(z.tuple([number, number]));
 
 const histogram = object({ edges: array(number), real: array(number), generated: array(number) }).refine(
@@ -95,6 +96,8 @@ const model = data.extend({
     mind: estimate,
     fid: estimate,
     copied: boolean(),
+    fidelity: object({ windows: number, generated: fidelity, real: fidelity }).nullable(),
+    furthest: array(object({ file: string(), row: number, distance: number, timesTypical: maybe })),
     map: object({ real: points, generated: points }),
   }).nullable(),
   discriminator: object({

@@ -80,7 +80,7 @@ export interface Skipped {
 export interface ModelResult extends DataSummary {
   /** From 1. Null for a copy of the real data, a declared oracle, or where nothing could be ranked. */
   rank: number | null;
-  /** The share of its stretches of books that stand in the real data too, at any price level. */
+  /** The share of its stretches of books that replay the real data or the training data, even shifted or noised. */
   copiedShare: number | null;
   copied: boolean;
   oracle: boolean;
@@ -224,8 +224,34 @@ export interface LobId {
   mind: Estimate;
   fid: Estimate;
   copied: boolean;
+  /** Null where the real data has too few blocks. */
+  fidelity: Fidelity | null;
+  /** The generated windows that are furthest from anything real, furthest first. */
+  furthest: FarWindow[];
   /** Up to 300 windows a side on the first two principal axes of the real embeddings. */
   map: { real: [number, number][]; generated: [number, number][] };
+}
+
+/** How windows fall into the neighbourhoods of real ones: the model's, and as many other real ones for comparison. */
+export interface Fidelity {
+  windows: number;
+  generated: Fidelity["real"];
+  real: {
+    /** The share of windows that lie near a real one, and how densely they do, 1 being as real data. Low is unrealistic. */
+    precision: number;
+    density: number;
+    /** The share of real windows that have one nearby. Low, with high precision, is too little variety. */
+    coverage: number;
+  };
+}
+
+export interface FarWindow {
+  /** The sequence's file or name, and the window's first row in it, from 1. */
+  file: string;
+  row: number;
+  /** To the nearest real window; and that as a multiple of the median between real windows. */
+  distance: number;
+  timesTypical: number | null;
 }
 
 export interface Discriminator {

@@ -26,6 +26,7 @@ export function register(program: Command): void {
     .argument("[generated...]", "each model's data");
   addDataOptions(addComparingOptions(addRecordingOptions(command)))
     .option("--baselines", "fit zi, cst and hawkes on an earlier part of the real data, and rank them too")
+    .option("--training <data>", "flag models that replay this data, as they are for replaying the real data")
     .option("--oracle <model>", "list this model without ranking it", each)
     .option("--strict", "exit with 1 if the data has a fault, such as a crossed book")
     .option(

@@ -5,7 +5,7 @@ import { readOptionsOf } from "../../formats/options.js";
 import { priceScale, survey } from "../calibrate.js";
 import type { Job } from "../job.js";
 import { reportedScores } from "../measure-scores.js";
-import { makeRecipe, shallowest } from "../prepare.js";
+import { makeRecipe, reading, shallowest } from "../prepare.js";
 import { profileData } from "../profile.js";
 import { definitionsOf, whyRecipesDiffer } from "./fit.js";
 import { digestOf, recordFiles } from "./provenance.js";
@@ -40,11 +40,7 @@ export async function makeStored(job: Job, input: DataInput, dataset: Dataset, m
   const [index, count] = part ?? [1, 1];
   const edge = (at: number): number => Math.floor((Math.max(0, at) * dataset.sources.length) / count);
   const range = [edge(index - 1), edge(index)] as const;
-  let done = 0;
-  const onBatch = (sources: number): void => {
-    done += sources;
-    job.onProgress({ stage: "Reading", done, total: range[1] - range[0] });
-  };
+  const onBatch = reading(job, range[1] - range[0]);
   const provenance = typeof input === "string" ? [await recordFiles(input, [index, count])] : [];
   const profile = await profileData(job, surveyed, recipe, scale, onBatch, range);
   const least = shallowest([profile], levels);

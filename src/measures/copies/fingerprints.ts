@@ -1,9 +1,7 @@
-import { ASK_PRICE, BID_PRICE, type Chunk, LEVEL_WIDTH } from "../market/sequence.js";
+import { ASK_PRICE, BID_PRICE, type Chunk, LEVEL_WIDTH } from "../../market/sequence.js";
 
 /** The hash forgets a book after this many changes, and one hash in as many is kept. */
 const STRETCH = 16;
-/** A model is a copy when at least this share of its stretches stand in the real data. */
-export const COPY_SHARE = 0.5;
 
 /**
  * Hashes of stretches of 16 successive books of one sequence, with prices taken from the best quote, so that neither a
@@ -39,7 +37,7 @@ export class Fingerprinter {
 }
 
 /** The share of the generated fingerprints that are real ones too; null if there are none. Both are ascending. */
-export function copiedShare(real: Int32Array, generated: Int32Array): number | null {
+export function sharedFingerprints(real: Int32Array, generated: Int32Array): number | null {
   let found = 0;
   for (let g = 0, r = 0; g < generated.length; g++) {
     while (r < real.length && real[r] < generated[g]) r++;
