@@ -19,11 +19,13 @@ export type Models = DataInput | readonly string[] | Record<string, DataInput>;
 
 /** Scores each model against the real data, and ranks them. */
 export function compare(real: DataInput, generated: Models, options: CompareOptions = {}): Promise<Result> {
-  return withJob(options, async (job) => {
-    const opened = await openSide(real, options);
-    const dataset = typeof real === "string" ? opened : { ...opened, name: "real" };
-    return compareDatasets(job, dataset, await openModels(generated, options));
-  });
+  return withJob(options, (job) => compareIn(job, real, generated));
+}
+
+export async function compareIn(job: Job, real: DataInput, generated: Models): Promise<Result> {
+  const opened = await openSide(real, job.options);
+  const dataset = typeof real === "string" ? opened : { ...opened, name: "real" };
+  return compareDatasets(job, dataset, await openModels(generated, job.options));
 }
 
 /**
@@ -31,28 +33,31 @@ export function compare(real: DataInput, generated: Models, options: CompareOpti
  * With `baselines`, real data alone will do.
  */
 export function compareFolder(folder: string, options: CompareOptions = {}): Promise<Result> {
-  return withJob(options, async (job) => {
-    const folders = await findBenchFolders(folder);
-    if (folders.length === 0 && options.baselines) return compareDatasets(job, await openSide(folder, options), []);
-    if (folders.length === 0) {
-      throw new InputError(
-        `${folder} is no folder with data_real and data_gen, nor a tree of such folders. ` +
-          "To compare other data, name the real data first and then each model's.",
-      );
-    }
-    if (folders.length === 1 && folders[0].stock === "") {
-      const [{ real, generated, model }] = folders;
-      return compareDatasets(job, await openData(real, options), [
-        { ...(await openData(generated, options)), name: model },
-      ]);
-    }
-    if (options.baselines) throw new InputError("Baselines are fitted to one stock. Name one folder, not a tree.");
-    const { compareTree } = await import("../evaluate/tree.js");
-    const names = folders.map(({ model }) => model);
-    const result = await compareTree(withOracles(job, names), folders);
-    if (!result) throw new InputError(`In ${folder}, no data_gen has a date in common with its data_real.`);
-    return result;
-  });
+  return withJob(options, (job) => compareFolderIn(job, folder));
+}
+
+export async function compareFolderIn(job: Job, folder: string): Promise<Result> {
+  const { options } = job;
+  const folders = await findBenchFolders(folder);
+  if (folders.length === 0 && options.baselines) return compareDatasets(job, await openSide(folder, options), []);
+  if (folders.length === 0) {
+    throw new InputError(
+      `${folder} is no folder with data_real and data_gen, nor a tree of such folders. ` +
+        "To compare other data, name the real data first and then each model's.",
+    );
+  }
+  if (folders.length === 1 && folders[0].stock === "") {
+    const [{ real, generated, model }] = folders;
+    return compareDatasets(job, await openData(real, options), [
+      { ...(await openData(generated, options)), name: model },
+    ]);
+  }
+  if (options.baselines) throw new InputError("Baselines are fitted to one stock. Name one folder, not a tree.");
+  const { compareTree } = await import("../evaluate/tree.js");
+  const names = folders.map(({ model }) => model);
+  const result = await compareTree(withOracles(job, names), folders);
+  if (!result) throw new InputError(`In ${folder}, no data_gen has a date in common with its data_real.`);
+  return result;
 }
 
 async function compareDatasets(job: Job, real: Data, models: Data[]): Promise<Result> {

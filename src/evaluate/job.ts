@@ -13,6 +13,7 @@ import {
   PROTOCOLS,
   RESAMPLES_RANGE,
 } from "./options.js";
+import type { profileData } from "./profile.js";
 import { holdsFunctions, openRunner, type Runner } from "./runner.js";
 import { openToolbox, type Toolbox } from "./toolbox.js";
 
@@ -31,6 +32,8 @@ export interface Job {
   toolbox: Toolbox;
   runner: Runner;
   onProgress: OnProgress;
+  /** Takes the place of reading a side, where that is done elsewhere. */
+  profileData?: typeof profileData;
 }
 
 function checkNumbers({ seed, threads, resamples, binWidth, tick, priceScale }: CompareOptions): void {

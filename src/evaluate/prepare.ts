@@ -80,7 +80,9 @@ export async function prepare(
     const onBatch = reading(job, total);
     const profiles = await allInOrder(
       sides.map(async (side, i) =>
-        "dataset" in side ? profileData(job, side, recipe, scales[i], onBatch) : { ...side.profile, name: side.name },
+        "dataset" in side
+          ? (job.profileData ?? profileData)(job, side, recipe, scales[i], onBatch)
+          : { ...side.profile, name: side.name },
       ),
     );
     const least = shallowest(profiles, levels);

@@ -34,7 +34,7 @@ const BATCHES_PER_THREAD = 4;
 /** Profiles the sources from `first` up to `end` as it would among all. `onBatch` is told how many have just been read. */
 export async function profileData(
   job: Job,
-  { dataset, lengths }: Surveyed,
+  { dataset, lengths }: Pick<Surveyed, "dataset" | "lengths">,
   recipe: Recipe,
   priceScale: number,
   onBatch: (sources: number) => void,

@@ -19,7 +19,7 @@ interface StockDay {
 type Measured = StockDay & Evaluation;
 
 /** Splits every folder by the dates in its file names. Files without a date make one day of their period. */
-async function findStockDays(job: Job, folders: BenchFolder[], notes: string[]): Promise<StockDay[]> {
+export async function findStockDays(job: Job, folders: BenchFolder[], notes: string[]): Promise<StockDay[]> {
   const days = new Map<string, StockDay>();
   for (const { model, stock, period, ...paths } of folders) {
     const real = await openData(paths.real, job.options);

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { type CompareOptions, compare, compareFolder } from "../../api/compare.js";
-import { checkFaults, checkThresholds, parseThreshold } from "../../api/gates.js";
+import { checkFaults, checkThresholds, parseThreshold, type Threshold } from "../../api/gates.js";
+import type { Result } from "../../result/result.js";
 import { EXIT_FAILED_CHECK } from "../exit-codes.js";
 import { addComparingOptions, addDataOptions, addRecordingOptions, type PluginFlags } from "../measure-options.js";
 import { each, list } from "../option-values.js";
@@ -8,7 +9,7 @@ import { addOutputOptions, checkOutputs, type OutputOptions, writeOutputs } from
 import { withProgress } from "../progress-line.js";
 import { addReadOptions } from "../read-options.js";
 
-interface Flags extends CompareOptions, OutputOptions, PluginFlags {
+export interface CompareFlags extends CompareOptions, OutputOptions, PluginFlags {
   oracle?: string[];
   strict?: boolean;
   failAbove?: string[];
@@ -18,7 +19,13 @@ export function register(program: Command): void {
   const command = program
     .command("compare")
     .summary("score generated order books against real ones")
-    .description("Score generated order books against real ones. Several models give a ranking.")
+    .description("Score generated order books against real ones. Several models give a ranking.");
+  addComparison(command).action(run);
+}
+
+/** The arguments and options of a comparison, wherever it runs. */
+export function addComparison(command: Command): Command {
+  command
     .argument(
       "<real>",
       "real data: a file, a folder, a glob or a profile; alone, a folder with data_real and data_gen, or a tree of them",
@@ -34,18 +41,33 @@ export function register(program: Command): void {
       "exit with 1 past a limit, such as mind=12, or l1=3x for 3 floors",
       list,
     );
-  addReadOptions(addOutputOptions(command)).action(run);
+  return addReadOptions(addOutputOptions(command));
 }
 
-async function run(real: string, generated: string[], flags: Flags): Promise<void> {
+function thresholdsOf({ failAbove = [], plugin }: CompareFlags): Threshold[] {
+  return failAbove.map((text) => parseThreshold(text, plugin !== undefined));
+}
+
+/** Refuses bad outputs and thresholds before any long work. */
+export function checkedOptions<Flags extends CompareFlags>(flags: Flags): Flags {
   checkOutputs(flags);
-  const thresholds = (flags.failAbove ?? []).map((text) => parseThreshold(text, flags.plugin !== undefined));
-  const result = await withProgress((onProgress) => {
-    const options = { ...flags, plugins: flags.plugin, oracles: flags.oracle, onProgress };
-    return generated.length > 0 ? compare(real, generated, options) : compareFolder(real, options);
-  });
+  thresholdsOf(flags);
+  return { ...flags, plugins: flags.plugin, oracles: flags.oracle };
+}
+
+/** Writes the outputs and sets the exit code. */
+export async function deliver(result: Result, flags: CompareFlags): Promise<void> {
   await writeOutputs(result, flags);
-  const failures = [...(flags.strict ? checkFaults(result) : []), ...checkThresholds(result, thresholds)];
+  const failures = [...(flags.strict ? checkFaults(result) : []), ...checkThresholds(result, thresholdsOf(flags))];
   for (const failure of failures) console.error(`Failed: ${failure}`);
   if (failures.length > 0) process.exitCode = EXIT_FAILED_CHECK;
+}
+
+async function run(real: string, generated: string[], flags: CompareFlags): Promise<void> {
+  const checked = checkedOptions(flags);
+  const result = await withProgress((onProgress) => {
+    const options = { ...checked, onProgress };
+    return generated.length > 0 ? compare(real, generated, options) : compareFolder(real, options);
+  });
+  await deliver(result, flags);
 }

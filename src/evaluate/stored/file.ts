@@ -31,7 +31,7 @@ export function isProfileFile(path: string): boolean {
   return start.equals(MAGIC);
 }
 
-export async function writeProfile(path: string, stored: Stored): Promise<void> {
+export async function writeProfile<Content = Stored>(path: string, stored: NoInfer<Content>): Promise<void> {
   const body: Uint8Array[] = [];
   let offset = 0;
   const json = JSON.stringify(stored, (_, value: unknown) => {
@@ -54,7 +54,7 @@ export async function writeProfile(path: string, stored: Stored): Promise<void> 
 }
 
 /** The arrays are views on shared memory, so that worker threads read them in place. */
-export async function readProfile(path: string): Promise<Stored> {
+export async function readProfile<Content = Stored>(path: string): Promise<NoInfer<Content>> {
   const bytes = Buffer.from(new SharedArrayBuffer(Math.max(statSync(path).size, PREFIX_BYTES)));
   const file = await open(path);
   let sum = 0;
