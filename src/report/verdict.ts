@@ -53,9 +53,21 @@ export function caveats({ ranking, models }: Result): string[] {
     const order = ranking[measure] ?? [];
     const ties = ranking.differences
       .filter((pair) => pair.measure === measure && !pair.distinct)
-      .filter(({ better, worse }) => Math.abs(order.indexOf(worse) - order.indexOf(better)) === 1)
-      .map(({ better, worse }) => `${better} from ${worse}`);
-    if (ties.length > 0) sentences.push(`By ${MEASURE_NAMES[measure]}, this data cannot tell ${listed(ties, 5)}.`);
+      .filter(({ better, worse }) => Math.abs(order.indexOf(worse) - order.indexOf(better)) === 1);
+    if (ties.length === 0) continue;
+    const other = measure === "mind" ? "l1" : "mind";
+    const settled = ties.every(({ better, worse }) =>
+      ranking.differences.some(
+        (pair) => pair.measure === other && pair.distinct && pair.better === better && pair.worse === worse,
+      ),
+    );
+    const pairs = listed(
+      ties.map(({ better, worse }) => `${better} from ${worse}`),
+      5,
+    );
+    sentences.push(
+      `By ${MEASURE_NAMES[measure]}, this data cannot tell ${pairs}${settled ? `; by ${MEASURE_NAMES[other]} it can` : ""}.`,
+    );
   }
   return [...sentences, ...models.flatMap((model) => whyUnranked(model) ?? [])];
 }

@@ -138,7 +138,7 @@ describe("in Chromium", { skip: !executablePath && "needs chromium on PATH or in
       .locator('#leaderboard svg[aria-label="Mean L1"] rect')
       .evaluateAll((bars) => bars.map((bar) => bar.getBBox().width));
     const [worse, better] = result.models.map(({ summary }) => summary.l1.mean.value);
-    assertClose(widths[0] / widths[1], better / worse, 0.01);
+    assertClose((widths[0] / widths[1]) * (worse / better), 1, 0.01);
   });
 
   test("the arrow keys switch between models and between stocks", async () => {

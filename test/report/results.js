@@ -16,9 +16,15 @@ export function compared(models, options) {
   return compare(market("real"), models, { ...QUICK, ...options });
 }
 
-/** The default measures, the worse model given first. The two that train a network for minutes are filled in. */
+/**
+ * The default measures, on models named after their ranks with the worse given first. The two measures that train a
+ * network for minutes are filled in.
+ */
 export async function fullResult() {
-  const result = await compared({ worse: market("worse"), better: market("better") });
+  const measured = await compared({ one: market("worse"), other: market("better") });
+  const [first, second] = measured.ranking.mind;
+  const result = renamed(measured, { [first]: "better", [second]: "worse" });
+  result.models.sort((a, b) => b.rank - a.rank);
   for (const model of result.models) {
     model.discriminator = { auc: { value: 0.75, low: 0.7, high: 0.8 }, trainExamples: 300, testExamples: 100 };
     const [real, mixed] = [0.5, 0.4].map((mean) => ({ mean, deviation: 0.01 }));

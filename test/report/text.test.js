@@ -82,9 +82,14 @@ test("the verdict follows the p-values of both measures", () => {
 });
 
 test("a disagreement, a tie and simulated data are said, and only when they hold", () => {
-  const apart = result.ranking.differences.map((pair) => ({ ...pair, distinct: true }));
+  const apart = result.ranking.differences.map((pair) => ({
+    ...pair,
+    better: "better",
+    worse: "worse",
+    distinct: true,
+  }));
   assert.doesNotMatch(
-    unwrapped({ ...result, ranking: { ...result.ranking, differences: apart } }),
+    unwrapped({ ...result, ranking: { ...result.ranking, disagree: false, differences: apart } }),
     /disagree|cannot tell|simulated/,
   );
   const differences = apart.map((pair) => ({ ...pair, distinct: pair.measure !== "mind" }));
@@ -92,7 +97,7 @@ test("a disagreement, a tie and simulated data are said, and only when they hold
   const text = unwrapped({ ...result, ranking, settings: { ...result.settings, simulated: true } });
   assert.match(text, /^All data here is simulated/);
   assert.match(text, /disagree: by mean L1 the order is worse, better/);
-  assert.match(text, /By MIND, this data cannot tell better from worse/);
+  assert.match(text, /By MIND, this data cannot tell better from worse; by mean L1 it can/);
 });
 
 test("a copy and an oracle are listed last, without a rank", async () => {

@@ -25,6 +25,7 @@ li { margin: 4px 0 }
 small, .aside, dt, nav a, footer, figcaption p { color: var(--muted) }
 small { display: block; font-size: 12px; font-weight: 400; line-height: 1.4 }
 .aside, footer, figcaption p, summary { font-size: 13.5px }
+.aside { max-width: none }
 .brand { margin: 0 0 6px; color: var(--muted); font-size: 13px; font-weight: 600; letter-spacing: 0.04em }
 .banner { width: fit-content; margin-top: 12px; padding: 3px 10px; border-radius: 6px; background: var(--tint);
   color: var(--warn); font-size: 13.5px }
