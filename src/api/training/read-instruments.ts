@@ -4,11 +4,12 @@ import { InputError } from "../../common/input-error.js";
 import type { DataInput, Source } from "../../formats/dataset.js";
 import { openData } from "../../formats/open.js";
 import { readSource } from "../../formats/read.js";
-import { joinRows, type Sequence } from "../../market/sequence.js";
+import { LEVEL_WIDTH, type Sequence } from "../../market/sequence.js";
 import { inferTick, toTicks } from "../../market/ticks.js";
 import { NETWORK_LEVELS } from "../../measures/lob-id/network/dimensions.js";
 import type { Instrument } from "../../measures/lob-id/network/examples.js";
 import type { Problem } from "../../result/result.js";
+import { sum } from "../../stats/describe.js";
 import type { Settings } from "./settings.js";
 
 export interface RealData {
@@ -48,12 +49,24 @@ async function listSources(inputs: readonly DataInput[], settings: Settings, not
   return [...found.values()].sort((a, b) => (a.source.date ?? "").localeCompare(b.source.date ?? ""));
 }
 
+/** The pieces as one sequence in ticks. It empties `pieces` as it goes, so that their memory can be freed. */
+function drainInTicks(pieces: Sequence[], tick: number): Sequence {
+  const [{ levels }] = pieces;
+  const rows = sum(pieces.map((piece) => piece.rows));
+  const book = new Float64Array(rows * levels * LEVEL_WIDTH);
+  for (let at = 0, piece = pieces.shift(); piece; piece = pieces.shift()) {
+    book.set(toTicks(piece, tick).book, at);
+    at += piece.book.length;
+  }
+  return { rows, levels, book };
+}
+
 /** The books of each instrument. Data that names none counts as one for each argument. */
 export async function readInstruments(inputs: readonly DataInput[], settings: Settings): Promise<RealData> {
   const { signal, onProgress, threads } = settings;
   const [problems, notes]: [Problem[], string[]] = [[], []];
   const sources = await listSources(inputs, settings, notes);
-  const groups: (Instrument & { owner: unknown; price: number })[] = [];
+  const groups: { name: string; owner: unknown; price: number; read: Sequence[][] }[] = [];
   let rows = 0;
   for (const [done, { name, owner, source }] of sources.entries()) {
     const pieces: Sequence[] = [];
@@ -70,22 +83,18 @@ export async function readInstruments(inputs: readonly DataInput[], settings: Se
       notes.push(`${source.name} has no books, and was left out.`);
       continue;
     }
-    const sequence = joinRows(pieces);
     // Two vendors can give one symbol in units a hundred times apart, or more. Each then needs its own tick.
-    const price = Math.abs(sequence.book.find((value, i) => i % 2 === 0 && !Number.isNaN(value)) ?? Number.NaN);
+    const price = Math.abs(pieces[0].book.find((value, i) => i % 2 === 0 && !Number.isNaN(value)) ?? Number.NaN);
     const group = groups.find((other) => other.owner === owner && !(Math.abs(Math.log10(other.price / price)) > 1));
-    if (group) group.sequences.push(sequence);
-    else groups.push({ name, owner, price, sequences: [sequence] });
+    if (group) group.read.push(pieces);
+    else groups.push({ name, owner, price, read: [pieces] });
   }
 
   const hash = createHash("sha256");
-  const instruments = groups.map(({ name, sequences }, index) => {
-    const tick = settings.tick ?? inferTick(sequences) ?? 1;
-    // In place, so that the books are never in memory twice.
-    for (const [i, sequence] of sequences.entries()) {
-      sequences[i] = toTicks(sequence, tick);
-      hash.update(`${index} ${sequence.rows} ${sequence.levels}`).update(sequences[i].book);
-    }
+  const instruments = groups.map(({ name, read }, index) => {
+    const tick = settings.tick ?? inferTick(read.flat()) ?? 1;
+    const sequences = read.map((pieces) => drainInTicks(pieces, tick));
+    for (const { rows, levels, book } of sequences) hash.update(`${index} ${rows} ${levels}`).update(book);
     return { name, sequences, tick };
   });
   return { instruments, hash: hash.digest("hex"), problems, notes };
