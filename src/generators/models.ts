@@ -4,6 +4,9 @@ const LOADERS = {
   zi: () => import("./zi.js"),
   cst: () => import("./cst.js"),
   hawkes: () => import("./hawkes.js"),
+  lobs5: () => import("./lobs5/index.js"),
+  rwkv4: async () => ({ generator: (await import("./rwkv/index.js")).rwkv4 }),
+  rwkv6: async () => ({ generator: (await import("./rwkv/index.js")).rwkv6 }),
 };
 
 export type ModelName = keyof typeof LOADERS;

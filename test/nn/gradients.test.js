@@ -59,6 +59,12 @@ const OPERATIONS = {
   slidingMax: on("2x5x2", (x) => op.slidingMax(x, 3)),
   maxPool: on("2x7x2", (x) => op.maxPool(x, 3)),
   linearScan: on("5x2 5x2", op.linearScan),
+  normalise: on("2x5", (x) => op.normalise(x, 0.01)),
+  squaredRelu: on("9", op.squaredRelu),
+  complexExp: on("3 3", (a, b) => op.concat(op.complexExp([a, b]), 0)),
+  decayScan: on("1 1 1x1x18 1x1x18", (a, b, x, y) =>
+    op.mul(op.concat(op.decayScan([op.neg(positive(a)), b], [x, y]), 0), 0.5),
+  ),
   lstmStates: on("5x2x3 3x8 2x8 8", op.lstmStates),
 };
 

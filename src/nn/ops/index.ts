@@ -2,9 +2,11 @@
 
 export * from "./convolve.js";
 export * from "./elementwise.js";
+export * from "./fused.js";
 export * from "./lstm.js";
 export * from "./matrix.js";
 export * from "./pool.js";
 export * from "./reduce.js";
+export * from "./scan.js";
 export * from "./shape.js";
 export * from "./take.js";
