@@ -26,9 +26,10 @@ start = time.perf_counter()
 for file in glob.glob(path + "/*"): read(file)
 print(time.perf_counter() - start)`;
 
+/** The better of two runs; null where the command is missing or fails. */
 function seconds(command, args) {
-  const { status, stdout } = command ? spawnSync(command, args, { encoding: "utf8" }) : {};
-  return status === 0 ? Number(stdout) : null;
+  const runs = command ? [1, 2].map(() => spawnSync(command, args, { encoding: "utf8" })) : [];
+  return runs[0]?.status === 0 ? Math.min(...runs.map(({ stdout }) => Number(stdout))) : null;
 }
 
 /** Name → how pandas reads it, and its files. Long files repeat their rows, which no reader here gains by. */
@@ -63,6 +64,15 @@ async function cases() {
       () => Object.fromEntries(Array.from({ length: 294 }, (_, id) => small(id)).flat()),
     ],
     "LOBSTER, gzip": ["bare", () => gzipped(pair("SIM", books, 10))],
+    "Books from numpy.savetxt": [
+      "bare",
+      () => ({
+        "a.csv": w
+          .lobsterBooks(books)
+          .replace(/\d+/g, (cell) => Number(cell).toExponential(18))
+          .repeat(3),
+      }),
+    ],
     "Table with dates": ["csv", () => ({ "a.csv": body(w.csv(w.bookTable(books)), 10) })],
     DeepMarket: ["csv", () => ({ "a.csv": body(w.deepMarket(books), 10) })],
     "MBP-10, raw CSV": ["csv", () => ({ "a.csv": body(w.databentoCsv(w.bookRecords(books), { pretty: false }), 8) })],

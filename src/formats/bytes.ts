@@ -1,7 +1,11 @@
-import { closeSync, createReadStream, fstatSync, openSync, readSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
 import { InputError } from "../common/input-error.js";
 import type { FileRef } from "./dataset.js";
 import { BLOCK_BYTES, MAX_HELD_BYTES } from "./limits.js";
+
+/** Such a file cannot unpack to more than the allowance, and a stream would take longer to set up than to run. */
+const SMALL_GZIP_BYTES = 2 ** 16;
 
 export type Packing = "gzip" | "zstd" | "deflate";
 
@@ -28,14 +32,15 @@ export function readAt(path: string, start: number, length: number): { bytes: Bu
   }
 }
 
-/** The first block is read synchronously: for thousands of small files that is several times faster than a stream. */
+/** Synchronous reads are several times faster than a stream for small files. Between blocks, other work gets a turn. */
 async function* storedBytes({ path, member }: FileRef): AsyncGenerator<Buffer> {
   const { start = 0, packedSize = Number.POSITIVE_INFINITY } = member ?? {};
-  const { bytes, size } = readAt(path, start, Math.min(packedSize, BLOCK_BYTES));
-  yield bytes;
-  const end = Math.min(size, start + packedSize);
-  if (start + bytes.length >= end) return;
-  yield* createReadStream(path, { start: start + bytes.length, end: end - 1, highWaterMark: BLOCK_BYTES });
+  for (let done = 0; ; await setImmediate()) {
+    const { bytes, size } = readAt(path, start + done, Math.min(packedSize - done, BLOCK_BYTES));
+    done += bytes.length;
+    yield bytes;
+    if (done >= Math.min(size - start, packedSize)) return;
+  }
 }
 
 export function packingOf(head: Buffer): Packing | undefined {
@@ -68,7 +73,9 @@ export async function openBytes(file: FileRef): Promise<Peeked & { packed: boole
   const outer = await peek(member ? (await import("./unpack.js")).unzipMember(stored, member, nameOf(file)) : stored);
   const packing = packingOf(outer.head);
   if (!packing) return { ...outer, packed: member?.deflated ?? false };
-  const inner = await peek((await import("./unpack.js")).unpack(outer.chunks, packing, nameOf(file)));
+  const { gunzipSmall, unpack } = await import("./unpack.js");
+  const small = packing === "gzip" && !member && outer.head.length <= SMALL_GZIP_BYTES;
+  const inner = await peek(small ? gunzipSmall(outer.head, nameOf(file)) : unpack(outer.chunks, packing, nameOf(file)));
   return { ...inner, packed: true, close: () => inner.close().then(outer.close) };
 }
 

@@ -109,7 +109,12 @@ export const reader: Reader<PairContent> = {
     const quiet: Reading = { ...reading, onFormat: undefined };
     const books = new Queue(readTable({ reader: "table", file: content.books }, options, quiet));
     const messages = new Queue(
-      readTable({ reader: "table", file: content.messages }, options, { ...quiet, threads: 1 }, "messages"),
+      readTable(
+        { reader: "table", file: content.messages },
+        options,
+        { ...quiet, threads: Math.ceil((reading.threads ?? 1) / 4) },
+        "messages",
+      ),
     );
     try {
       await books.fill(LOOK_AHEAD_ROWS + 1);

@@ -1,5 +1,5 @@
 import { pipeline } from "node:stream";
-import { crc32, createGunzip, createInflateRaw } from "node:zlib";
+import { crc32, createGunzip, createInflateRaw, gunzipSync } from "node:zlib";
 import { InputError } from "../common/input-error.js";
 import type { Packing } from "./bytes.js";
 import type { FileRef } from "./dataset.js";
@@ -25,6 +25,10 @@ function zstdWindow(frame: Buffer): number {
   return frame.readUIntLE(5 + [0, 1, 2, 4][flags & 3], Math.min(sizeBytes, 6));
 }
 
+function* inBlocks(bytes: Buffer): Generator<Buffer> {
+  for (let from = 0; from < bytes.length; from += 2 * BLOCK_BYTES) yield bytes.subarray(from, from + 2 * BLOCK_BYTES);
+}
+
 async function* unzstd(packed: AsyncIterable<Buffer>, file: string): AsyncGenerator<Buffer> {
   const { Decompress } = await import("fzstd");
   let parts: Uint8Array[] = [];
@@ -46,12 +50,19 @@ async function* unzstd(packed: AsyncIterable<Buffer>, file: string): AsyncGenera
       if (size < BLOCK_BYTES) continue;
       const whole = Buffer.concat(parts);
       [parts, size] = [[], 0];
-      for (let from = 0; from < whole.length; from += 2 * BLOCK_BYTES)
-        yield whole.subarray(from, from + 2 * BLOCK_BYTES);
+      yield* inBlocks(whole);
     }
   }
   decoder.push(new Uint8Array(0), true);
   if (size > 0) yield Buffer.concat(parts);
+}
+
+export async function* gunzipSmall(packed: Buffer, file: string): AsyncGenerator<Buffer> {
+  try {
+    yield* inBlocks(gunzipSync(packed, { chunkSize: 2 ** 17 }));
+  } catch (error) {
+    throw damaged(file, "gzip", error);
+  }
 }
 
 function decoded(packed: AsyncIterable<Buffer>, packing: Packing, file: string): AsyncIterable<Buffer> {

@@ -274,7 +274,7 @@ test("a file above 512 MiB is streamed", async () => {
   for (let copy = 0; copy < copies; copy++) writeSync(descriptor, member);
   closeSync(descriptor);
   let [rows, memory] = [0, 0];
-  for await (const piece of readSource((await openData(file)).sources[0])) {
+  for await (const piece of readSource((await openData(file)).sources[0], { threads: 2 })) {
     rows += piece.rows;
     memory = Math.max(memory, process.memoryUsage().arrayBuffers);
   }

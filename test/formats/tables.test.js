@@ -3,8 +3,10 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { openData } from "../../dist/formats/open.js";
-import { readSource } from "../../dist/formats/read.js";
+import { readWhole } from "../../dist/formats/read.js";
+import { splitTable } from "../../dist/formats/table-sources.js";
 import { scan } from "../../dist/formats/text/scanner.js";
+import { openTextTable } from "../../dist/formats/text/text-table.js";
 import { sliceRows } from "../../dist/market/sequence.js";
 import { Random } from "../../dist/stats/random.js";
 import { OPENING_ROWS, orderFlow } from "./market.js";
@@ -205,7 +207,7 @@ const MIXED = [
   ].map(([date, symbol], row) => [date, `09:30:0${row}`, symbol, 101, row + 1, 99, 7]),
 ];
 
-test("instruments and days are split, in CSV and Parquet, held in memory or read again", async () => {
+test("instruments and days are split, in CSV and Parquet", async () => {
   const summary = (sequences) =>
     sequences.map(({ source, book, timeNs }) => [
       source.instrument,
@@ -226,6 +228,33 @@ test("instruments and days are split, in CSV and Parquet, held in memory or read
     assert.match((await openData(file)).notes[0], /2 instruments/);
     await refuses(file, /no instrument "C". It has "A", "B"/, { instrument: "C" });
   }
+});
+
+test("parts that do not fit in memory are read from the file again, alike", async () => {
+  const rows = Array.from({ length: 60_000 }, (_, row) => [
+    `2024-01-2${Math.floor(row / 25_000)}`,
+    "09:30",
+    "AB"[row % 2],
+    101,
+    row + 1,
+    99,
+    7,
+  ]);
+  const path = fileOf(csv([MIXED[0], ...rows]));
+  const read = async (bytes) => {
+    const sources = await splitTable(
+      { name: path, options: {}, content: { reader: "table", file: { path } } },
+      { bytes },
+    );
+    assert.equal(sources[0].content.part.held !== undefined, bytes > 0);
+    return (await Promise.all(sources.map((source) => readWhole(source)))).map(contents);
+  };
+  const again = await read(0);
+  assert.deepEqual(
+    again.map(({ rows }) => rows),
+    [12_500, 12_500, 5000, 12_500, 12_500, 5000],
+  );
+  assert.deepEqual(again, await read(2 ** 30));
 });
 
 test("a pair that holds several days is not run together", async () => {
@@ -265,13 +294,22 @@ test("the clock takes the first book of each step, or the one that stands, acros
 });
 
 test("threads change neither the rows nor the line of an error", async () => {
-  const text = lobsterBooks(flow).repeat(12);
-  assert.deepEqual((await readOne(fileOf(text), {}, { threads: 2 })).book.subarray(-flow.book.length), flow.book);
-  const [source] = (await openData(fileOf(`${text}x${text.slice(0, 3e6)}`))).sources;
-  const drain = async () => {
-    for await (const _ of readSource(source, { threads: 2 }));
+  const scanned = async (text, threads) => {
+    const bytes = Buffer.from(text);
+    const chunks = Array.from({ length: Math.ceil(bytes.length / 1e5) }, (_, i) =>
+      bytes.subarray(i * 1e5, (i + 1) * 1e5),
+    );
+    const table = await openTextTable(chunks, "a.csv", () => 2 ** 40);
+    const batches = [];
+    for await (const batch of table.batches({ book: [0, 1, 39], fields: {} }, { threads })) batches.push(batch);
+    return batches;
   };
-  await assert.rejects(drain, { name: "InputError", message: new RegExp(`line ${12 * flow.rows + 1}: found "x`) });
+  const text = lobsterBooks(flow);
+  assert.deepEqual(await scanned(text, 2), await scanned(text, 1));
+  await assert.rejects(scanned(`${text}x${text}y${text}`, 2), {
+    name: "InputError",
+    message: new RegExp(`line ${flow.rows + 1}: found "x`),
+  });
 });
 
 test("a file finds its partner, a glob its files in natural order, and NAME=PATH a name", async () => {

@@ -25,7 +25,7 @@ function tooLong(file: string, line: number): Error {
   return errorAt(file, line, `longer than the limit of ${MAX_LINE_BYTES / 2 ** 20} MiB. Expected one book a line.`);
 }
 
-/** Cuts a stream of bytes at line ends. Blocks after the first are copies, which their taker may give away. */
+/** Cuts a stream of bytes at line ends. Blocks after the one that starts at line 1 are copies. */
 export async function* lineBlocks(chunks: AsyncIterable<Buffer>, file: string): AsyncGenerator<Block> {
   let rest: Buffer = Buffer.alloc(0);
   let firstLine = 1;

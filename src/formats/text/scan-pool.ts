@@ -23,12 +23,14 @@ export async function* scanOnThreads(
     concurrentTasksPerWorker: BLOCKS_PER_THREAD,
   });
   const running: Promise<Batch>[] = [];
+  let started = false;
   try {
     for await (const block of blocks) {
       const { buffer, length } = block.bytes;
-      // Small buffers share their memory, which therefore cannot be handed over.
-      const transferList = length > Buffer.poolSize ? [buffer] : [];
+      // The first block and small ones share their memory, which therefore cannot be handed over.
+      const transferList = length > Buffer.poolSize && started ? [buffer] : [];
       const batch: Promise<Batch> = pool.run({ block, dialect, plan }, { transferList: transferList as never });
+      started = true;
       // An error is raised in its turn, so that the first bad line is the one named.
       batch.catch(() => {});
       if (running.push(batch) >= size * BLOCKS_PER_THREAD) yield await (running.shift() as Promise<Batch>);

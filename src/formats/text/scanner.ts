@@ -109,7 +109,7 @@ class Scanner {
           first++;
         }
         if (exact && at > first && (byte === delimiter || byte === LF)) values[slot] = negative ? -value : value;
-        else at = this.cell(from, column, slot);
+        else at = this.cell(from, column, slot, at);
       } else if (kind === TIME) at = this.time(from, column, slot);
       else if (byte === QUOTE || byte === SPACE) at = this.cell(from, column, slot);
       else {
@@ -147,12 +147,12 @@ class Scanner {
     return end;
   }
 
-  /** Any cell. Returns the position of the delimiter or line feed that ends it. */
-  cell(from: number, column: number, slot: number): number {
+  /** Any cell, which is known to go on up to `seen`. Returns the position of the delimiter or line feed that ends it. */
+  cell(from: number, column: number, slot: number, seen: number = from): number {
     const { bytes, delimiter } = this;
-    let at = from;
-    while (bytes[at] === SPACE) at++;
-    if (bytes[at] === QUOTE) {
+    let at = seen;
+    while (seen === from && bytes[at] === SPACE) at++;
+    if (seen === from && bytes[at] === QUOTE) {
       for (let open = true; open || bytes[at + 1] === QUOTE; ) {
         if (bytes[++at] === LF) throw errorAt(this.dialect.file, this.line, UNCLOSED_QUOTE);
         if (bytes[at] === QUOTE) open = !open;

@@ -6,8 +6,8 @@ import { type Block, LF, lineBlocks } from "./blocks.js";
 import { BLANK_LINE, type Dialect, findOpening, type Opening } from "./dialect.js";
 import { blankLineEnd, scan } from "./scanner.js";
 
-/** A smaller file is done before threads would have started. */
-const BYTES_BEFORE_THREADS = 2 ** 24;
+/** Below this, starting threads takes longer than they save. */
+const THREADED_BYTES = 2 ** 27;
 
 interface OpenText extends Opening {
   /** The blocks after the first. */
@@ -60,22 +60,21 @@ async function* scanBlocks(
   plan: Plan,
   threads: number,
 ): AsyncGenerator<Batch> {
-  let bytes = 0;
-  for await (const block of blocks) {
-    if (plan.skim) {
-      yield { ...scan(block, dialect, withoutFields(plan, plan.skim)), details: () => scan(block, dialect, plan) };
-      continue;
-    }
-    yield scan(block, dialect, plan);
-    bytes += block.bytes.length;
-    if (threads > 1 && bytes > BYTES_BEFORE_THREADS) {
-      yield* (await import("./scan-pool.js")).scanOnThreads(blocks, dialect, plan, threads);
+  if (threads > 1 && !plan.skim) yield* (await import("./scan-pool.js")).scanOnThreads(blocks, dialect, plan, threads);
+  else {
+    for await (const block of blocks) {
+      if (!plan.skim) yield scan(block, dialect, plan);
+      else yield { ...scan(block, dialect, withoutFields(plan, plan.skim)), details: () => scan(block, dialect, plan) };
     }
   }
 }
 
-/** Delimited text as a table; undefined if it has no rows. */
-export async function openTextTable(chunks: AsyncIterable<Buffer>, file: string): Promise<Table | undefined> {
+/** Delimited text as a table; undefined if it has no rows. `size` tells about how many bytes it has. */
+export async function openTextTable(
+  chunks: AsyncIterable<Buffer>,
+  file: string,
+  size: () => number,
+): Promise<Table | undefined> {
   const text = await openText(chunks, file);
   if (!text) return undefined;
   const { dialect, sample, titleLines } = text;
@@ -85,8 +84,14 @@ export async function openTextTable(chunks: AsyncIterable<Buffer>, file: string)
     names: dialect.names,
     sample,
     async *batches(plan, reading, span = ALL_LINES) {
+      const { threads = 1 } = reading;
       if (span[0] <= text.data.firstLine) report(reading, "title-lines", file, 1, titleLines);
-      for await (const batch of scanBlocks(blocksWithin(text, span), dialect, plan, reading.threads ?? 1)) {
+      for await (const batch of scanBlocks(
+        blocksWithin(text, span),
+        dialect,
+        plan,
+        threads > 1 && size() >= THREADED_BYTES ? threads : 1,
+      )) {
         report(reading, "stray-space", file, batch.mended?.[0], batch.mended?.length);
         yield batch;
       }
