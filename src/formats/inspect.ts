@@ -83,6 +83,7 @@ async function inspectSource(
   found: CheckedInstrument,
   validity: ValidityCheck,
   reading: Reading,
+  onPiece: () => void,
 ): Promise<void> {
   const span = new TimeSpan();
   async function* described(): AsyncGenerator<Sequence> {
@@ -91,6 +92,7 @@ async function inspectSource(
       found.messages = (found.rows === 0 || found.messages) && piece.messages !== undefined;
       found.rows += piece.rows;
       span.add(piece);
+      onPiece();
       yield piece;
     }
   }
@@ -117,9 +119,10 @@ export async function inspect(
     };
     instruments.push(found);
     for (const source of group) {
-      onProgress?.({ stage: "Checking", done: done++, total: sources.length });
+      const progress = { stage: "Checking", done: done++, total: sources.length };
+      const onPiece = (): void => onProgress?.({ ...progress, detail: `${found.rows} rows` });
       try {
-        await inspectSource(source, found, validity, reading);
+        await inspectSource(source, found, validity, reading, onPiece);
       } catch (error) {
         if (!isInputError(error)) throw error;
         errors.push(error.message);
