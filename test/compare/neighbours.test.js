@@ -5,6 +5,7 @@ import { readWhole } from "../../dist/formats/read.js";
 import { compare } from "../../dist/index.js";
 import { sliceRows } from "../../dist/market/sequence.js";
 import { furthestWindows, measureFidelity } from "../../dist/measures/lob-id/neighbours.js";
+import { mean } from "../../dist/stats/describe.js";
 import { Random } from "../../dist/stats/random.js";
 import { altered, mapPrices, market } from "../support/books.js";
 import { AAPL, assertClose, needsShared } from "../support/harness.js";
@@ -23,11 +24,13 @@ const COPIES = { only: ["scores"], scores: ["spread"], threads: 1, resamples: 99
 
 test("too little variety lowers coverage alone, and outliers lower precision", () => {
   const against = (generated) => measureFidelity(cloud(1, 800), generated, blocks);
-  const { generated: same, real } = against(cloud(2, 800));
-  // Naeem et al.: density 1 and coverage 1 − 2⁻ᵏ for samples of one distribution.
-  for (const side of [same, real]) {
-    assertClose(side.density, 1, 0.1);
-    assertClose(side.coverage, 0.97, 0.03);
+  // Naeem et al.: in expectation, density 1 and coverage 1 − 2⁻ᵏ for samples of one distribution.
+  const trials = Array.from({ length: 20 }, (_, seed) =>
+    measureFidelity(cloud(10 + seed, 800), cloud(50 + seed, 800), blocks),
+  );
+  for (const side of ["generated", "real"]) {
+    assertClose(mean(trials.map((trial) => trial[side].density)), 1, 0.03);
+    assertClose(mean(trials.map((trial) => trial[side].coverage)), 1 - 2 ** -5, 0.01);
   }
   const narrow = against(cloud(2, 800, (value) => value / 4)).generated;
   assert.ok(narrow.precision > 0.97 && narrow.coverage < 0.4);
