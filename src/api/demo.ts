@@ -2,8 +2,8 @@ import type { Sequence } from "../market/sequence.js";
 import type { Result } from "../result/result.js";
 import { type CompareOptions, compare } from "./compare.js";
 
-const SEQUENCES = 120;
-const ROWS = 500;
+const SEQUENCES = 80;
+const ROWS = 1000;
 
 /** Compares a built-in simulated market with a better and a worse imitation of it. */
 export async function demo(options: CompareOptions = {}): Promise<Result> {

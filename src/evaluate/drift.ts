@@ -1,5 +1,5 @@
 import type { Draft } from "../measures/draft.js";
-import { offTheFloor, onset } from "../measures/drift.js";
+import { offTheFloor, onset, type RunVerdict } from "../measures/drift.js";
 import type { Drift } from "../result/result.js";
 import { mean } from "../stats/describe.js";
 import { combine } from "../stats/resampling/resampled.js";
@@ -11,7 +11,7 @@ const FEWEST_ROLLOUTS = 10;
 /** `shared` names the scores to average, where there is a choice. */
 export function summariseDrift({ horizon, runs }: Measurement, shared: readonly string[]): Draft<Drift> | null {
   if (runs.length === 0) return null;
-  const verdicts = new Map<string, { from: number; off: boolean }[]>(Object.keys(horizon).map((name) => [name, []]));
+  const verdicts = new Map<string, RunVerdict[]>(Object.keys(horizon).map((name) => [name, []]));
   if (runs.some(({ mind }) => mind)) verdicts.set("mind", []);
   const curve = runs.map(({ from, to, rollouts, mind }) => {
     const scores = Object.entries(horizon).flatMap(([name, own]) => {
@@ -21,7 +21,8 @@ export function summariseDrift({ horizon, runs }: Measurement, shared: readonly 
     // MIND has permutations of its own.
     for (const family of rollouts < FEWEST_ROLLOUTS ? [] : [scores, mind ? [{ name: "mind", distance: mind }] : []]) {
       const off = offTheFloor(family.map(({ distance }) => distance));
-      for (const [index, { name }] of family.entries()) verdicts.get(name)?.push({ from, off: off[index] });
+      for (const [index, { name, distance }] of family.entries())
+        verdicts.get(name)?.push({ from, off: off[index], distance });
     }
     const averaged = scores.flatMap(({ name, distance }) =>
       shared.length === 0 || shared.includes(name) ? distance : [],

@@ -10,7 +10,7 @@ export function notesOnResult({ settings, models }: Omit<Result, "notes">): stri
   const count = models[0].summary?.count;
   if (count !== undefined && count < LOB_BENCH_SCORES) {
     notes.push(
-      `Summaries cover ${count} scores, where LOB-Bench's cover ${LOB_BENCH_SCORES}; compare them only with others over the same.`,
+      `Summaries cover ${count} score${count === 1 ? "" : "s"}, where LOB-Bench's cover ${LOB_BENCH_SCORES}; compare them only with others over the same.`,
     );
   }
   const lobIds = models.flatMap(({ lobId }) => lobId ?? []);

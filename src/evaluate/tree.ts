@@ -78,7 +78,7 @@ function leaderboard(days: Measured[], scores: string[]): LeaderboardRow[] {
       mind: spreadOf(own.map(({ lobId }) => lobId?.mind.value)),
       l1: spreadOf(own.map(meanOf("l1"))),
       wasserstein: spreadOf(own.map(meanOf("wasserstein"))),
-      facts: spreadOf(own.map(({ facts }) => facts?.passed)),
+      facts: spreadOf(own.map(({ facts }) => (facts?.compared ? facts.passed : undefined))),
       impact: spreadOf(own.map(({ impact }) => impact?.distance.value)),
     };
   });

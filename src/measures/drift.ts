@@ -1,5 +1,5 @@
 import { deviation, mean } from "../stats/describe.js";
-import { known, pValue, type Resampled } from "../stats/resampling/resampled.js";
+import { known, lowerBound, pValue, type Resampled } from "../stats/resampling/resampled.js";
 
 const LEVEL = 0.01;
 
@@ -23,7 +23,18 @@ export function offTheFloor(distances: readonly Resampled[]): boolean[] {
   );
 }
 
-/** The start of the first run that is off the floor, as is the next if there is one: a lone run may be chance. */
-export function onset(runs: readonly { from: number; off: boolean }[]): number | null {
-  return runs.find(({ off }, index) => off && (runs[index + 1]?.off ?? true))?.from ?? null;
+export interface RunVerdict {
+  from: number;
+  off: boolean;
+  distance: Resampled;
+}
+
+/**
+ * The start of the first run that is off the floor, as is the next: a lone run may be chance. The last run has no next, so
+ * there the whole interval must clear the floor.
+ */
+export function onset(runs: readonly RunVerdict[]): number | null {
+  const confirmed = ({ distance }: RunVerdict, index: number): boolean =>
+    runs[index + 1]?.off ?? lowerBound(distance.lows) > distance.floor;
+  return runs.find((run, index) => run.off && confirmed(run, index))?.from ?? null;
 }

@@ -10,9 +10,11 @@ export interface Run {
 export function runsOf(longestRollout: number): Run[] {
   let width = NARROWEST_RUN;
   while (longestRollout > MOST_RUNS * width) width *= 2;
-  return Array.from({ length: Math.ceil(longestRollout / width) }, (_, run) => ({
+  // Less than half a run at the end would be mostly noise, so it joins the run before.
+  const length = Math.max(1, Math.round(longestRollout / width));
+  return Array.from({ length }, (_, run) => ({
     from: run * width,
-    to: Math.min((run + 1) * width, longestRollout),
+    to: run + 1 < length ? (run + 1) * width : longestRollout,
   }));
 }
 

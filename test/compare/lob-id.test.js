@@ -15,7 +15,7 @@ test("raising all prices of a real day by whole ticks leaves MIND and FID at 0",
   const { lobId } = (await compare(day, raised, OPTIONS)).models[0];
   assert.deepEqual([lobId.mind.value, lobId.fid.value, lobId.windows], [0, 0, 729]);
   const published = (await compare(day, raised, { ...OPTIONS, protocol: "published" })).models[0].lobId;
-  assert.ok(published.mind.value > published.mind.floor);
+  assert.ok(published.mind.value > 0.1);
   assert.notEqual(published.hash, lobId.hash);
 });
 

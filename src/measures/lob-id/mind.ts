@@ -3,6 +3,7 @@
 import { concatenate } from "../../stats/arrays.js";
 import { deviation } from "../../stats/describe.js";
 import { Random } from "../../stats/random.js";
+import type { Plan } from "../../stats/resampling/plan.js";
 import { resample } from "../../stats/resampling/resample.js";
 import type { Resampled } from "../../stats/resampling/resampled.js";
 import { type Selection, selectSides } from "../../stats/resampling/selection.js";
@@ -60,13 +61,19 @@ export function compareMind(real: Embeddings, generated: Embeddings, selection: 
   const { value, firstVariance, variance } = exactMind(real, generated, directions);
 
   const [x, y] = [real, generated].map((side) => project(side, directions.subarray(0, BATCH * width)));
-  const pooled = Array.from({ length: BATCH }, (_, d) =>
-    concatenate([x, y].map((side) => side.subarray(d * count, (d + 1) * count))),
-  );
-  const grid = new QuantileGrid(pooled);
   // The first batch may happen to lie along or across the main axes of the data; the variances say by how much.
   const scale = ALPHA_PER_DIMENSION * width * (variance / firstVariance || 1);
-  const sides = selectSides(grid.locate(x), grid.locate(y), selection, grid.cells);
-  const between = (a: Float64Array, b: Float64Array): number[] => [scale * grid.meanSquaredGap(a, b)];
-  return resample(selection.plan, sides, { between, squared: true }, [value])[0];
+  const onGridOf = (shaping: Float64Array[], plan: Plan): Resampled => {
+    const grid = new QuantileGrid(
+      Array.from({ length: BATCH }, (_, d) =>
+        concatenate(shaping.map((side) => side.subarray(d * count, (d + 1) * count))),
+      ),
+    );
+    const sides = selectSides(grid.locate(x), grid.locate(y), selection, grid.cells);
+    const between = (a: Float64Array, b: Float64Array): number[] => [scale * grid.meanSquaredGap(a, b)];
+    return resample(plan, sides, { between, squared: true }, [value])[0];
+  };
+  // The floor gets cells from the real data alone, so that it is the same whatever the model.
+  const { floor, halves } = onGridOf([x], { ...selection.plan, permutations: undefined, bootstraps: undefined });
+  return { ...onGridOf([x, y], { ...selection.plan, splits: undefined }), floor, halves };
 }
