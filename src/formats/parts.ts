@@ -81,6 +81,7 @@ function surveyPlan({ plan, updates }: Layout): Plan {
 export async function survey(table: Table, layout: Layout, clock: Clock, reading: Reading): Promise<Part[]> {
   const parts = new Map<string, Part>();
   const keys = new Set<string>();
+  const timeless: string[] = [];
   const splitter = new Splitter();
   const [flagField = "", openingBits = 0] = layout.updates?.opening ?? [];
   for await (const batch of table.batches(surveyPlan(layout), reading)) {
@@ -95,6 +96,7 @@ export async function survey(table: Table, layout: Layout, clock: Clock, reading
         details ??= batch.details?.() ?? batch;
         const { fields, labels } = details;
         if (fields[flagField]?.subarray(from, to).every((flags) => flags & openingBits)) continue;
+        if (fields.seconds && Number.isNaN(fields.seconds[from])) timeless.push(name);
         const named = [...KEY_ROLES, "symbol"]
           .filter((role) => fields[role])
           .map((role) => [role, labels[fields[role][from]]]);
@@ -108,6 +110,13 @@ export async function survey(table: Table, layout: Layout, clock: Clock, reading
     }
   }
   const found = [...parts.values()];
+  const stray = timeless.map((name) => parts.get(name)).find((part) => part?.rows === 1 && part.key !== "");
+  if (stray && keys.size > 1)
+    throw errorAt(
+      table.file,
+      stray.span[0],
+      "a lone row without a time, of no instrument above it. Remove it if it is a total.",
+    );
   if (found.length === 1 && keys.size === 1) found[0].whole = true;
   return found;
 }

@@ -118,6 +118,7 @@ test("what is ambiguous or no table is refused with its cause", async () => {
   await refuses(fileOf(Buffer.from("\ufeff101,5,99,7\n", "utf16le")), /UTF-16 text. Save it as CSV in UTF-8/);
   await refuses(fileOf(`${NAMES}\n${LEVEL}\n${NAMES}\n${LEVEL}\n`), /line 3: .*the header again/);
   await refuses(fileOf(`note,${NAMES}\n"two\nlines",${LEVEL}\n`), /line 2: a quote opens and is not closed/);
+  await refuses(fileOf(`symbol,time,${NAMES}\nA,1,${LEVEL}\nTotal,,${LEVEL}\n`), /line 3: a lone row without a time/);
   await refuses(fileOf("Dear reader\nno books here\n"), /holds no table/);
 });
 

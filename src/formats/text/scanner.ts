@@ -130,7 +130,8 @@ class Scanner {
     if (column === dialect.columns - 1 && BLANK_LINE.test(bytes.toString("utf8", at, end))) return end + 1;
     const text = bytes.toString("utf8", start, end);
     const found = splitLine(text, dialect.delimiter).length;
-    const hint = found < dialect.columns ? " Is the line cut short?" : "";
+    const cause = text.split('"').length % 2 === 0 ? " A cell may not hold a line break." : " Is the line cut short?";
+    const hint = found < dialect.columns ? cause : "";
     throw errorAt(
       dialect.file,
       this.line,
