@@ -16,16 +16,16 @@ export interface Instructions {
 }
 
 /** Calibrates as a comparison of `data` does, real data first, and measures nothing. Stored profiles are only checked. */
-export async function rehearse(job: Job, data: Data[], generated: readonly Data[]): Promise<Map<Data, Instructions>> {
+export async function rehearse(job: Job, data: Data[], generated: readonly Data[]): Promise<Instructions[]> {
   const measureNothing: typeof profileData = (own, side, recipe, scale, onBatch) =>
     profileData(own, side, recipe, scale, onBatch, [0, 0]);
   const knownScale = (dataset: Dataset): number | undefined =>
     generated.includes(dataset) ? job.options.priceScale : undefined;
   const { recipe, sides } = await prepare({ ...job, profileData: measureNothing }, data, knownScale);
-  return new Map(
-    sides.map(({ scale, surveyed, levels }, i) => [
-      data[i],
-      { recipe, priceScale: scale, lengths: surveyed?.lengths ?? [], levels },
-    ]),
-  );
+  return sides.map(({ scale, surveyed, levels }) => ({
+    recipe,
+    priceScale: scale,
+    lengths: surveyed?.lengths ?? [],
+    levels,
+  }));
 }
