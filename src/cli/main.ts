@@ -5,7 +5,20 @@ import { VERSION } from "../common/version.js";
 import { EXIT_UNUSABLE } from "./exit-codes.js";
 
 /** Each has a file in `commands/` that exports `register`. */
-const COMMANDS = ["compare", "demo", "check", "convert", "profile", "report", "train", "fit", "generate", "study"];
+const COMMANDS = [
+  "compare",
+  "demo",
+  "check",
+  "convert",
+  "profile",
+  "report",
+  "train",
+  "fit",
+  "generate",
+  "study",
+  "slurm",
+  "slurm-job",
+];
 
 const program = new Command("lobscore")
   .description("How realistic is generated limit-order-book data, and where is it wrong?")
