@@ -1,4 +1,4 @@
-// The output options that compare, demo and report share.
+// The output options that compare, demo, report and study share.
 import {
   accessSync,
   closeSync,
@@ -15,6 +15,7 @@ import type { Command } from "commander";
 import { type ReportFormat, type ReportOptions, renderText, report } from "../api/report.js";
 import { InputError } from "../common/input-error.js";
 import type { Result } from "../result/result.js";
+import type { Study } from "../result/study.js";
 
 export type OutputOptions = Partial<Record<ReportFormat, string>>;
 
@@ -31,8 +32,8 @@ const STANDARD_OUTPUT = "-";
 const DATA_FILE = /\.(csv|tsv|txt|gz|zst|zip|dbn|parquet|npy|npz)$/i;
 const WIDEST = 110;
 
-export function addOutputOptions(command: Command): Command {
-  for (const [format, { help }] of Object.entries(OUTPUTS)) command.option(`--${format} <file>`, help);
+export function addOutputOptions(command: Command, formats = Object.keys(OUTPUTS) as ReportFormat[]): Command {
+  for (const format of formats) command.option(`--${format} <file>`, OUTPUTS[format].help);
   return command;
 }
 
@@ -91,7 +92,11 @@ export async function write(path: string, text: string): Promise<void> {
 }
 
 /** Prints the summary, unless an output takes standard output for itself, and writes the files, the JSON first. */
-export async function writeOutputs(result: Result, options: OutputOptions, view: ReportOptions = {}): Promise<void> {
+export async function writeOutputs(
+  result: Result | Study,
+  options: OutputOptions,
+  view: ReportOptions = {},
+): Promise<void> {
   const { stdout, stderr } = process;
   const outputs = requested(options);
   // A reader that has seen enough, such as `head`, must not keep the files from being written.

@@ -2,11 +2,13 @@ import { createReadStream } from "node:fs";
 import { text } from "node:stream/consumers";
 import { InputError } from "../common/input-error.js";
 import type { Result } from "../result/result.js";
+import type { Study } from "../result/study.js";
 import { resultSchema } from "./result-schema.js";
+import { studySchema } from "./studies/schema.js";
 import { printable } from "./words.js";
 
 const SCHEMA = 1;
-const ADVICE = "A result is the file that `lobscore compare --json FILE` writes.";
+const ADVICE = "A result is the file that `lobscore compare --json FILE` or a study writes.";
 
 async function readJson(path: string, name: string): Promise<unknown> {
   try {
@@ -19,7 +21,7 @@ async function readJson(path: string, name: string): Promise<unknown> {
   }
 }
 
-export async function readResult(path: string): Promise<Result> {
+export async function readResult(path: string): Promise<Result | Study> {
   const name = path === "-" ? "standard input" : printable(path);
   const stored = await readJson(path, name);
   const schema = (stored as { schema?: unknown } | null)?.schema;
@@ -29,7 +31,7 @@ export async function readResult(path: string): Promise<Result> {
       `${name} has result format ${schema}, and this release reads up to ${SCHEMA}. Update lobscore.`,
     );
   }
-  const [fault] = resultSchema.safeParse(stored).error?.issues ?? [];
+  const [fault] = ("study" in (stored as object) ? studySchema : resultSchema).safeParse(stored).error?.issues ?? [];
   if (fault) {
     const found = fault.message.replace(/^Invalid \w+: /, "").replace("received undefined", "found nothing");
     throw new InputError(
@@ -37,5 +39,5 @@ export async function readResult(path: string): Promise<Result> {
     );
   }
   // The stored value itself, so that fields from a later release survive.
-  return stored as Result;
+  return stored as Result | Study;
 }

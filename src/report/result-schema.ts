@@ -9,7 +9,7 @@ const words = array(string());
 const series = array(maybe);
 const byName = <Value extends z.ZodType>(value: Value): z.ZodRecord<z.ZodString, Value> => z.record(string(), value);
 
-const estimate = object({ value: number, low: maybe, high: maybe, floor: maybe, pValue: maybe, halves: maybe });
+export const estimate = object({ value: number, low: maybe, high: maybe, floor: maybe, pValue: maybe, halves: maybe });
 const distances = object({ l1: estimate, wasserstein: estimate, ks: estimate, custom: byName(estimate).optional() });
 const averages = object({ mean: estimate, median: estimate, iqm: estimate });
 const summary = object({ count: number, scores: words, l1: averages, wasserstein: averages, ks: averages });
@@ -17,7 +17,7 @@ const spread = object({ mean: number, deviation: maybe });
 const sample = object({ n: number, mean: number });
 const band = object({ low: series, high: series });
 const fidelity = object({ precision: number, density: number, coverage: number });
-const points = array(z.tuple([number, number]));
+export const points = array(z.tuple([number, number]));
 
 const histogram = object({ edges: array(number), real: array(number), generated: array(number) }).refine(
   ({ edges, real, generated }) => real.length === generated.length && real.length === Math.max(0, edges.length - 1),

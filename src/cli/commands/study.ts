@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { POWER_MEASURES, STUDY_DEFAULTS, type StudyOptions, study } from "../../api/study.js";
 import type { StudyName } from "../../result/study.js";
 import { count, list, positiveNumber, wholeNumber } from "../option-values.js";
-import { checkOutputs, type OutputOptions, write } from "../outputs.js";
+import { addOutputOptions, checkOutputs, type OutputOptions, writeOutputs } from "../outputs.js";
 import { withProgress } from "../progress-line.js";
 import { addReadOptions } from "../read-options.js";
 
@@ -69,18 +69,10 @@ export function register(program: Command): void {
       .option("--tick <size>", "the tick, in the data's price unit (default: inferred)", positiveNumber)
       .option("--seed <n>", "the seed of all random choices", wholeNumber, 0)
       .option("--threads <n>", "threads to use (default: all cores)", count);
-    command.option("--json <file>", "write the whole result as JSON (- for standard output)");
-    addReadOptions(command.option("--html <file>", "write the report, one file that opens offline"));
+    addReadOptions(addOutputOptions(command, ["json", "html"]));
     command.action(async (real: string[], options: StudyOptions & OutputOptions) => {
       checkOutputs(options);
-      const result = await withProgress((onProgress) => study(name, real, { ...options, onProgress }));
-      const { json, html } = options;
-      const put = async (path: string, text: string): Promise<unknown> =>
-        path === "-" ? process.stdout.write(text) : write(path, text);
-      if (json !== "-" && html !== "-")
-        await put("-", (await import("../../report/studies/text.js")).renderStudyText(result));
-      if (json) await put(json, `${JSON.stringify(result)}\n`);
-      if (html) await put(html, (await import("../../report/studies/html.js")).renderStudyHtml(result));
+      await writeOutputs(await withProgress((onProgress) => study(name, real, { ...options, onProgress })), options);
     });
   }
 }

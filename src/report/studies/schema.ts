@@ -1,13 +1,13 @@
 // The shape of a stored study. The compiler holds it to the types; fields that it does not name are allowed.
 import * as z from "zod";
 import type { Study } from "../../result/study.js";
+import { estimate, points } from "../result-schema.js";
 
 const { object, array, boolean, string, literal } = z;
 const number = z.number();
 const maybe = number.nullable();
 const numbers = array(number);
 const words = array(string());
-const points = array(z.tuple([number, number]));
 const attacked = object({ value: number, floor: number, ratio: maybe });
 const above = object({ mean: number, standardError: maybe }).nullable();
 const needed = object({ value: number, bound: z.enum(["at most", "more than"]).nullable() }).nullable();
@@ -86,8 +86,6 @@ const deepBookAttack = common
     scores: z.record(string(), object({ l1: above, wasserstein: above })),
   })
   .refine(({ data, days }) => data.length === days.length, UNEVEN);
-
-const estimate = object({ value: number, low: maybe, high: maybe, floor: maybe, pValue: maybe, halves: maybe });
 
 const checkpoints = common.extend({
   study: literal("checkpoints"),
