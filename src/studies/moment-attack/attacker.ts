@@ -1,6 +1,7 @@
 import type { Embeddings } from "../../measures/lob-id/embeddings.js";
 import { type AdamState, adamStep, startAdam } from "../../nn/adam.js";
 import type { MomentAttack } from "../../result/study.js";
+import { sum } from "../../stats/describe.js";
 import type { Random } from "../../stats/random.js";
 import { type Differentiable, WINDOW_SIZE } from "./differentiable.js";
 import { MomentGap, shapeLoss } from "./losses.js";
@@ -12,8 +13,8 @@ const DISTORTION = { steps: 20, learningRate: 0.05, ceiling: 2 };
 const POLISHING = { steps: 30, learningRate: 0.025, leastRate: 1e-4, goal: 0.2 };
 /** A step of polishing that leaves more than this share of the loss is a plateau, and halves the rate. */
 const PLATEAU = 0.95;
-/** The factor by which the penalty rises after a group that leaves the moments above the ceiling, or else falls. */
-const PENALTY_STEP = 1.15;
+/** Less momentum than usual, since the other groups move between two steps of one. */
+const ADAM = { beta1: 0.5 };
 
 export const MOST_STEPS = DISTORTION.steps + POLISHING.steps;
 
@@ -27,10 +28,14 @@ export interface Goal {
   onStep(step: MomentAttack["steps"][number]): void;
 }
 
+function unit(vector: Float64Array): Float64Array {
+  const length = Math.sqrt(sum(vector.map((value) => value * value)));
+  return vector.map((value) => value / length || 0);
+}
+
 /** Changes the features of its windows, and their embeddings, in place. */
 export class Attacker {
   readonly gap: MomentGap;
-  #penalty = 1;
 
   constructor(
     readonly network: Differentiable,
@@ -73,23 +78,22 @@ export class Attacker {
 
   async #step(groups: AdamState[], rate: number, shapeGradient?: Float64Array): Promise<void> {
     const { width, data } = this.embeddings;
-    const { threshold } = this.goal;
-    // Adam minds the scale only through its ε, which this keeps negligible.
-    const scale = this.embeddings.count / threshold;
     for (const [group, state] of groups.entries()) {
       const { x } = state.weights;
       const count = x.length / WINDOW_SIZE;
       const first = group * count * width;
       const before = { count, width, data: data.subarray(first, first + count * width) };
-      const upstream = Float32Array.from(
-        this.gap.gradient(before),
-        (slope, i) => scale * (shapeGradient ? slope - shapeGradient[first + i] / this.#penalty : slope),
+      const moments = unit(this.gap.gradient(before));
+      const shape = shapeGradient && unit(shapeGradient.subarray(first, first + count * width));
+      // The penalty outweighs the shape loss exactly where the moment loss passes its ceiling.
+      const penalty = this.gap.loss() / (DISTORTION.ceiling * this.goal.threshold);
+      const upstream = Float32Array.from(moments, (slope, i) =>
+        shape ? (penalty * slope - shape[i]) / (1 + penalty) : slope,
       );
-      adamStep(state, { x: await this.network.pullBack(x, upstream) }, rate);
+      adamStep(state, { x: await this.network.pullBack(x, upstream) }, rate, ADAM);
       const after = await this.network.embed(x);
       this.gap.replace(before, after);
       before.data.set(after.data);
-      if (shapeGradient) this.#penalty *= PENALTY_STEP ** (this.gap.loss() > DISTORTION.ceiling * threshold ? 1 : -1);
     }
   }
 }
