@@ -2,23 +2,19 @@
 import { InputError } from "../common/input-error.js";
 import type { Sequence } from "../market/sequence.js";
 import { orNull } from "../measures/draft.js";
-import type { Network } from "../measures/lob-id/network/network-file.js";
-import type { DistortionPower, MeasurePower, Power, PowerCurve } from "../result/study.js";
+import type { DistortionPower, MeasurePower, Power } from "../result/study.js";
 import { evenlySpread } from "../stats/arrays.js";
 import { mean } from "../stats/describe.js";
-import { Random } from "../stats/random.js";
 import { cutBlocks, type Day, requireEnough, type Setting } from "./days.js";
 import { priceDeviation } from "./distortions/prices.js";
 import type { Distortion } from "./distortions.js";
-import { type BlockEmbedder, openBlockEmbedder } from "./embed.js";
-import { discriminatorDetector, mindDetector } from "./power/detectors.js";
-import { geometricMedian, relativeData, sizeNeeded, TARGET } from "./power/needed.js";
-import { statisticsDetector } from "./power/statistics.js";
-import { type Detector, detectionRate, LEVEL, type Measured } from "./power/trials.js";
+import type { Setup, Task } from "./power/bench.js";
+import { geometricMedian, relativeData, TARGET } from "./power/needed.js";
+import { runTasks } from "./power/run-tasks.js";
+import { LEVEL } from "./power/trials.js";
 
 export interface PowerGrid {
-  /** A measure without a network is `statistics` or `discriminator`. */
-  measures: { name: string; network?: Network }[];
+  measures: Setup["measures"];
   distortions: readonly Distortion[];
   /** The most blocks to use. */
   blocks: number;
@@ -54,121 +50,56 @@ function chooseBlocks(days: readonly Day[], grid: PowerGrid): Sequence[] {
   return evenlySpread(all, grid.blocks);
 }
 
-class Trials {
-  readonly sizes: number[];
-
-  constructor(
-    readonly grid: PowerGrid,
-    blocks: number,
-    readonly seed: number,
-  ) {
-    this.sizes = sizesFor(blocks);
-  }
-
-  /** Every measure meets the same samples, so that their differences are not those of luck. */
-  rates(measured: Measured | undefined, trials: number): number[] {
-    const rates: number[] = [];
-    for (const size of this.sizes) {
-      if (!measured || 2 * size > measured.blocks || rates.at(-1) === 1) break;
-      const random = new Random(this.seed, "power trials", size);
-      rates.push(detectionRate(measured, size, { trials, permutations: this.grid.permutations }, random));
-    }
-    return rates;
-  }
-
-  padded(rates: readonly number[]): (number | null)[] {
-    return this.sizes.map((_, i) => rates[i] ?? null);
-  }
-
-  /** What the smallest sample always detects is not tried at a greater strength. */
-  async curve(detector: Detector, distorted: readonly Sequence[], weaker?: PowerCurve): Promise<PowerCurve> {
-    if (weaker?.needed && (weaker.rates[0] ?? 1) === 1) return { rates: this.padded([]), needed: weaker.needed };
-    const rates = this.rates(await detector.measure(distorted), this.grid.trials);
-    const rows = this.sizes.map((size) => size * this.grid.blockRows);
-    return { rates: this.padded(rates), needed: sizeNeeded(rows, rates) };
-  }
-}
-
 function mediansOf(distortions: DistortionPower[], measure: number, told: boolean): MeasurePower["relativeData"] {
   const over = (keep: (distortion: DistortionPower) => boolean): number | null =>
     told ? orNull(geometricMedian(distortions.filter(keep).map((own) => own.relativeData[measure]?.value ?? 1))) : null;
   return { all: over(() => true), heldOut: over(({ heldOut }) => heldOut), others: over(({ heldOut }) => !heldOut) };
 }
 
-async function runGrid(
-  detectors: Detector[],
-  blocks: Sequence[],
-  deviation: number,
-  trials: Trials,
-  { seed, onProgress, notes }: Setting,
-): Promise<Pick<Power, "measures" | "distortions">> {
-  const { grid } = trials;
-  const base = detectors.findIndex(({ name }) => name === BASE);
-  const total = grid.distortions.reduce((cells, { strengths }) => cells + strengths.length, 1);
-  let done = 0;
-  const distortions: DistortionPower[] = [];
-  for (const { name, meaning, heldOut = false, strengths, apply } of grid.distortions) {
-    const curves: PowerCurve[][] = detectors.map(() => []);
-    for (const strength of strengths) {
-      onProgress({ stage: "Testing", done: done++, total, detail: `${name} at ${strength}` });
-      const random = new Random(seed, "distortion", name);
-      const distorted = apply(blocks, strength, { priceDeviation: deviation, random });
-      for (const [i, own] of curves.entries()) own.push(await trials.curve(detectors[i], distorted, own.at(-1)));
-    }
-    const relative = curves.map((own) => (base < 0 ? null : relativeData(own, curves[base])));
-    distortions.push({ name, meaning, heldOut, strengths, curves, relativeData: relative });
-  }
-  onProgress({ stage: "Testing", done, total, detail: "false alarms" });
-  const measures: MeasurePower[] = [];
-  for (const [i, { name, measure }] of detectors.entries()) {
-    const rates = trials.rates(await measure(blocks), FALSE_ALARM_FACTOR * grid.trials);
-    if (rates.length === 0) notes.push(`The data is too short for the ${name}, or its books change too rarely.`);
-    measures.push({
-      name,
-      falseAlarms: trials.padded(rates),
-      falseAlarmRate: orNull(mean(rates)),
-      relativeData: mediansOf(distortions, i, base >= 0 && rates.length > 0),
-    });
-  }
-  return { measures, distortions };
-}
-
 export async function power(days: readonly Day[], grid: PowerGrid, setting: Setting): Promise<Power> {
-  const { seed, threads } = setting;
+  const { measures, trials, permutations, blockRows } = grid;
   const blocks = chooseBlocks(days, grid);
+  const sizes = sizesFor(blocks.length);
   const deviation = mean(days.map(({ sequences }) => priceDeviation(sequences))) || 0;
-  const trials = new Trials(grid, blocks.length, seed);
-  const embedders: BlockEmbedder[] = [];
-  try {
-    const detectors: Detector[] = [];
-    let scores: string[] = [];
-    for (const { name, network } of grid.measures) {
-      if (network) {
-        embedders.unshift(await openBlockEmbedder(network, blocks, threads));
-        detectors.push(await mindDetector(name, embedders[0], blocks, seed));
-      } else if (name === "discriminator") {
-        detectors.push(discriminatorDetector(blocks, seed));
-      } else {
-        const statistics = await statisticsDetector(blocks, seed);
-        scores = statistics.scores;
-        detectors.push(statistics);
-      }
-    }
+  const falseAlarmTrials = FALSE_ALARM_FACTOR * trials;
+  const tasks: Task[] = [
+    { strengths: [0], trials: falseAlarmTrials },
+    ...grid.distortions.map(({ name, strengths }) => ({ distortion: name, strengths, trials })),
+  ].flatMap((task) => measures.map((_, measure) => ({ ...task, measure })));
+  const setup = { blocks, sizes, measures, priceDeviation: deviation, permutations, seed: setting.seed };
+  const outcomes = await runTasks(setup, tasks, setting);
+
+  const base = measures.findIndex(({ name }) => name === BASE);
+  const distortions = grid.distortions.map(({ name, meaning, heldOut = false, strengths }): DistortionPower => {
+    const curves = outcomes.filter((_, task) => tasks[task].distortion === name).map((outcome) => outcome.curves);
+    const relative = curves.map((own) => (base < 0 ? null : relativeData(own, curves[base])));
+    return { name, meaning, heldOut, strengths, curves, relativeData: relative };
+  });
+  const summaries = measures.map(({ name }, measure): MeasurePower => {
+    const [{ rates }] = outcomes[measure].curves;
+    const falseAlarmRate = orNull(mean(rates.filter((rate) => rate !== null)));
+    const ran = falseAlarmRate !== null;
+    if (!ran) setting.notes.push(`The data is too short for the ${name}, or its books change too rarely.`);
     return {
-      study: "power",
-      level: LEVEL,
-      target: TARGET,
-      trials: grid.trials,
-      falseAlarmTrials: FALSE_ALARM_FACTOR * grid.trials,
-      permutations: grid.permutations,
-      blocks: blocks.length,
-      blockRows: grid.blockRows,
-      sizes: trials.sizes.map((size) => size * grid.blockRows),
-      priceDeviation: deviation,
-      scores,
-      ...(await runGrid(detectors, blocks, deviation, trials, setting)),
+      name,
+      falseAlarms: rates,
+      falseAlarmRate,
+      relativeData: mediansOf(distortions, measure, ran && base >= 0),
     };
-  } finally {
-    for (const embedder of embedders) await embedder.release();
-  }
+  });
+  return {
+    study: "power",
+    level: LEVEL,
+    target: TARGET,
+    trials,
+    falseAlarmTrials,
+    permutations,
+    blocks: blocks.length,
+    blockRows,
+    sizes: sizes.map((size) => size * blockRows),
+    priceDeviation: deviation,
+    scores: outcomes.find(({ scores }) => scores.length > 0)?.scores ?? [],
+    measures: summaries,
+    distortions,
+  };
 }

@@ -14,7 +14,6 @@ const DIRECTIONS = 32;
 
 /** MIND as `compare` permutes it: on a fixed grid along each direction. A test needs no scale. */
 export async function mindDetector(
-  name: string,
   embedder: BlockEmbedder,
   blocks: readonly Sequence[],
   seed: number,
@@ -25,7 +24,6 @@ export async function mindDetector(
   const count = 2 * real.count;
   const owners = new Int32Array(count).map((_, window) => (window * blocks.length) / real.count);
   return {
-    name,
     async measure(distorted: readonly Sequence[]): Promise<Measured> {
       const data = concatenate([real.data, (await embedder.embed(distorted)).data]);
       const projections = project({ count, width: real.width, data }, directions);
@@ -54,7 +52,6 @@ export function discriminatorDetector(blocks: readonly Sequence[], seed: number)
   // A block and its copy share a prompt, which keeps them on one side of the split.
   const rollouts = (side: readonly Sequence[]): Rollout[] => side.map((sequence, i) => ({ sequence, prompt: `${i}` }));
   return {
-    name: "discriminator",
     async measure(distorted: readonly Sequence[]): Promise<Measured | undefined> {
       const trained = await discriminate(rollouts(blocks), rollouts(distorted), { seed, resamples: 0 });
       if ("why" in trained) return undefined;

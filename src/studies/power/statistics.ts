@@ -96,18 +96,14 @@ function combineScores(scores: Binned[], counted: Omit<Measured, "statistic">, s
   };
 }
 
-/** With the names of the scores that have values in the real blocks. */
-export async function statisticsDetector(
-  blocks: readonly Sequence[],
-  seed: number,
-): Promise<Detector & { scores: string[] }> {
+/** Of the scores that have values in the real blocks. */
+export async function statisticsDetector(blocks: readonly Sequence[], seed: number): Promise<Detector> {
   const wanted = SCORES.filter(({ name }) => name !== STAND_IN || !blocks[0].messages);
   const real = await recordScores(blocks, wanted, CONTEXT);
   const scores = wanted.filter(({ name }) => real.tables[name].ids.length > 0);
   const ownerOfSegment = concatenate([real.blockOfSegment, real.blockOfSegment.map((block) => block + blocks.length)]);
   const owners = new Int32Array(2 * blocks.length).map((_, owner) => owner);
   return {
-    name: "statistics",
     scores: scores.map(({ name }) => name),
     async measure(distorted: readonly Sequence[]): Promise<Measured> {
       const { tables } = await recordScores(distorted, scores, CONTEXT);

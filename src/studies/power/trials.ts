@@ -21,7 +21,8 @@ export interface Measured {
 
 /** One way to look for a difference. `measure` gives undefined where it has too little to work on. */
 export interface Detector {
-  name: string;
+  /** The scores that it is made of, if any. */
+  scores?: string[];
   measure(distorted: readonly Sequence[]): Promise<Measured | undefined>;
 }
 
