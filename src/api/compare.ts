@@ -42,7 +42,7 @@ export async function compareFolderIn(job: Job, folder: string): Promise<Result>
   if (folders.length === 0 && options.baselines) return compareDatasets(job, await openSide(folder, options), []);
   if (folders.length === 0) {
     throw new InputError(
-      `${folder} is no folder with data_real and data_gen, nor a tree of such folders. ` +
+      `${folder} is not a folder with data_real and data_gen, nor a tree of such folders. ` +
         "To compare other data, name the real data first and then each model's.",
     );
   }

@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { isInputError } from "../common/input-error.js";
 import { VERSION } from "../common/version.js";
+import { complain } from "./complain.js";
 import { EXIT_UNUSABLE } from "./exit-codes.js";
 
 /** Each has a file in `commands/` that exports `register`. */
@@ -41,7 +42,8 @@ try {
   } else {
     // A system error, such as a full disk or a missing folder, names its cause and its path.
     const plain = isInputError(error) || (error instanceof Error && "syscall" in error);
-    console.error(plain ? `lobscore: ${error.message}` : error);
+    if (plain) complain(`lobscore: ${error.message}`);
+    else console.error(error);
     process.exitCode = EXIT_UNUSABLE;
   }
 }

@@ -1,4 +1,5 @@
 import type { OnProgress } from "../common/progress.js";
+import { printable } from "../report/words.js";
 
 /** Short work shows nothing; a terminal is redrawn often, and a log gets a line now and then. */
 const QUIET_MS = 1000;
@@ -16,7 +17,7 @@ export async function withProgress<Value>(work: (onProgress: OnProgress) => Prom
     return await work(({ stage, done, total, detail }) => {
       if (performance.now() < due) return;
       due = performance.now() + (stderr.isTTY ? TERMINAL_MS : LOG_MS);
-      const line = `${stage} ${Math.floor((100 * done) / total)}%${detail ? `  ${detail}` : ""}`;
+      const line = `${stage} ${Math.floor((100 * done) / total)}%${detail ? `  ${printable(detail)}` : ""}`;
       erase();
       stderr.write(stderr.isTTY ? line.slice(0, (stderr.columns || 80) - 1) : `${line}\n`);
     });

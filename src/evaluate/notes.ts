@@ -16,7 +16,7 @@ export function notesOnResult({ settings, models }: Omit<Result, "notes">): stri
   const lobIds = models.flatMap(({ lobId }) => lobId ?? []);
   const [lobId] = lobIds;
   if (lobId && lobId.levels < NETWORK_LEVELS) {
-    notes.push(`LOB-ID saw only the ${lobId.levels} of its ${NETWORK_LEVELS} levels that all sides have.`);
+    notes.push(`LOB-ID used ${lobId.levels} of its ${NETWORK_LEVELS} levels, as many as all sides have.`);
   }
   if (lobIds.some(({ stride }) => Math.min(stride.real, stride.generated) < WINDOW_ROWS)) {
     notes.push("Some data is short, so its LOB-ID windows overlap.");

@@ -40,7 +40,7 @@ test("all sides are compared at one recorded n, on the levels that they share", 
     assert.deepEqual([lobId.windows, lobId.levels], [6, 4]);
     assert.ok(Number.isFinite(lobId.fid.value) && lobId.fid.value > 0);
   }
-  assert.match(result.notes.join(), /only the 4 of its 10 levels.*small sample/);
+  assert.match(result.notes.join(), /4 of its 10 levels.*small sample/);
 });
 
 test("blocks shorter than a window skip LOB-ID, unless they are said to be consecutive", async () => {

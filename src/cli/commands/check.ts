@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { type CheckOptions, check, renderCheck } from "../../api/check.js";
+import { complain } from "../complain.js";
 import { EXIT_FAILED_CHECK, EXIT_UNUSABLE } from "../exit-codes.js";
 import { count, positiveNumber } from "../option-values.js";
 import { checkOutputs, write } from "../outputs.js";
@@ -35,7 +36,7 @@ async function run(paths: string[], flags: Flags): Promise<void> {
   else stdout.write(renderCheck(result, { colour: stdout.isTTY && stdout.hasColors(), width: stdout.columns || 120 }));
   const faulty = flags.strict && result.data.some(({ problems }) => problems.some(({ fault }) => fault));
   if (errors.length > 0) {
-    console.error(`lobscore: ${errors[0]}`);
+    complain(`lobscore: ${errors[0]}`);
     process.exitCode = EXIT_UNUSABLE;
   } else if (faulty) process.exitCode = EXIT_FAILED_CHECK;
 }

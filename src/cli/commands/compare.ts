@@ -1,7 +1,9 @@
 import type { Command } from "commander";
 import { type CompareOptions, compare, compareFolder } from "../../api/compare.js";
+import { regroupArguments } from "../../api/expanded-globs.js";
 import { checkFaults, checkThresholds, parseThreshold, type Threshold } from "../../api/gates.js";
 import type { Result } from "../../result/result.js";
+import { complain } from "../complain.js";
 import { EXIT_FAILED_CHECK } from "../exit-codes.js";
 import { addComparingOptions, addDataOptions, addRecordingOptions, type PluginFlags } from "../measure-options.js";
 import { each, list } from "../option-values.js";
@@ -59,11 +61,12 @@ export function checkedOptions<Flags extends CompareFlags>(flags: Flags): Flags 
 export async function deliver(result: Result, flags: CompareFlags): Promise<void> {
   await writeOutputs(result, flags);
   const failures = [...(flags.strict ? checkFaults(result) : []), ...checkThresholds(result, thresholdsOf(flags))];
-  for (const failure of failures) console.error(`Failed: ${failure}`);
+  for (const failure of failures) complain(`Failed: ${failure}`);
   if (failures.length > 0) process.exitCode = EXIT_FAILED_CHECK;
 }
 
-async function run(real: string, generated: string[], flags: CompareFlags): Promise<void> {
+async function run(first: string, rest: string[], flags: CompareFlags): Promise<void> {
+  const [real, ...generated] = regroupArguments([first, ...rest]);
   const checked = checkedOptions(flags);
   const result = await withProgress((onProgress) => {
     const options = { ...checked, onProgress };

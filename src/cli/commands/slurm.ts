@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { regroupArguments } from "../../api/expanded-globs.js";
 import {
   DEFAULT_RETRIES,
   DEFAULT_WORK,
@@ -56,7 +57,8 @@ function describe({ folder, name, tasks, missing, jobs }: Submission): string {
   ].join("\n");
 }
 
-async function run(real: string, generated: string[], { wait, ...flags }: Flags): Promise<void> {
+async function run(first: string, rest: string[], { wait, ...flags }: Flags): Promise<void> {
+  const [real, ...generated] = regroupArguments([first, ...rest]);
   const { json, html, csv, markdown, latex, ...others } = flags;
   const printed = Object.entries({ json, html, csv, markdown, latex }).filter(([, path]) => path === "-");
   if (printed.length > 0 && !wait && !flags.dryRun)
