@@ -8,6 +8,7 @@ import {
   type TensorProtoSchema,
   type ValueInfoProtoSchema,
 } from "onnx-buf";
+import { BLOCKED_DOMAIN } from "./blocked.js";
 import { type Attributes, type Constant, inOrder, inputsOf, type Shape, type Tensor } from "./tensor.js";
 
 const IR_VERSION = 8n;
@@ -25,6 +26,7 @@ function attribute(name: string, value: Attributes[string]): MessageInitShape<ty
   if (typeof value === "number") return { name, type: AttributeType.INT, i: BigInt(value) };
   if (typeof value === "string") return { name, type: AttributeType.STRING, s: Buffer.from(value) };
   if ("float" in value) return { name, type: AttributeType.FLOAT, f: value.float };
+  if ("floats" in value) return { name, type: AttributeType.FLOATS, floats: value.floats };
   return { name, type: AttributeType.INTS, ints: value.map(BigInt) };
 }
 
@@ -38,8 +40,8 @@ function valueInfo(name: string, shape: Shape): MessageInitShape<typeof ValueInf
   return { name, type: { value: { case: "tensorType", value: { elemType: DataType.FLOAT, shape: { dim } } } } };
 }
 
-/** The graph behind `outputs`. Equal operations on equal inputs are written once. */
-export function toOnnx(outputs: Record<string, Tensor>): Model {
+/** The graph behind `outputs`, in standard operators unless `blocked`. Equal operations on equal inputs are written once. */
+export function toOnnx(outputs: Record<string, Tensor>, blocked = false): Model {
   const inputs: Record<string, Shape> = {};
   const nodes: MessageInitShape<typeof NodeProtoSchema>[] = [];
   const constants: MessageInitShape<typeof TensorProtoSchema>[] = [];
@@ -54,6 +56,7 @@ export function toOnnx(outputs: Record<string, Tensor>): Model {
   };
 
   const nameOf = (tensor: Tensor): string => {
+    if (blocked && tensor.blocked) return names.get(tensor.blocked) as string;
     if (tensor.kind === "composite") return names.get(tensor.value) as string;
     if (tensor.kind === "input") {
       inputs[tensor.name] = tensor.shape;
@@ -65,13 +68,15 @@ export function toOnnx(outputs: Record<string, Tensor>): Model {
       return once(key, (name) => constants.push(initializer(name, tensor)));
     }
     const input = tensor.inputs.map((source) => names.get(source) as string);
-    return once(JSON.stringify([tensor.type, input, tensor.attributes]), (name) => {
+    return once(JSON.stringify([tensor.domain, tensor.type, input, tensor.attributes]), (name) => {
       const attributes = Object.entries(tensor.attributes).map(([key, value]) => attribute(key, value));
-      nodes.push({ opType: tensor.type, input, output: [name], attribute: attributes });
+      nodes.push({ domain: tensor.domain, opType: tensor.type, input, output: [name], attribute: attributes });
     });
   };
-  const computedFrom = (tensor: Tensor): readonly Tensor[] =>
-    tensor.kind === "composite" ? [tensor.value] : inputsOf(tensor);
+  const computedFrom = (tensor: Tensor): readonly Tensor[] => {
+    if (blocked && tensor.blocked) return [tensor.blocked];
+    return tensor.kind === "composite" ? [tensor.value] : inputsOf(tensor);
+  };
   for (const tensor of inOrder(Object.values(outputs), computedFrom)) names.set(tensor, nameOf(tensor));
   for (const [name, tensor] of Object.entries(outputs)) {
     if (name in inputs) throw new Error(`"${name}" names both an input and an output.`);
@@ -85,6 +90,7 @@ export function toOnnx(outputs: Record<string, Tensor>): Model {
     input: Object.entries(inputs).map(([name, shape]) => valueInfo(name, shape)),
     output: Object.entries(outputs).map(([name, { shape }]) => valueInfo(name, shape)),
   };
-  const model = create(ModelProtoSchema, { irVersion: IR_VERSION, opsetImport: [{ version: OPSET }], graph });
+  const opsetImport = [{ version: OPSET }, ...(blocked ? [{ domain: BLOCKED_DOMAIN, version: 1n }] : [])];
+  const model = create(ModelProtoSchema, { irVersion: IR_VERSION, opsetImport, graph });
   return { bytes: toBinary(ModelProtoSchema, model), inputs };
 }

@@ -2,7 +2,14 @@
  * A symbolic float32 tensor of fixed shape. Building one computes nothing: `compile` turns the graph behind some
  * tensors into a program, and `gradients` extends the graph.
  */
-export type Tensor = Input | Constant | Operation | Composite;
+export type Tensor = (Input | Constant | Operation | Composite) & BlockedForms;
+
+/** Faster ways to the same values, for a runtime that has the operators of blocked.ts. Gradients do not see them. */
+export interface BlockedForms {
+  blocked?: Tensor;
+  /** With a leaky rectifier applied in the same pass. */
+  rectified?(slope: number): Tensor;
+}
 
 export type Shape = readonly number[];
 
@@ -22,7 +29,7 @@ export interface Constant {
 }
 
 /** A number is an integer attribute to ONNX, unless it is wrapped as `{ float }`. */
-export type Attributes = Record<string, number | readonly number[] | string | { float: number }>;
+export type Attributes = Record<string, number | readonly number[] | string | { float: number } | { floats: number[] }>;
 
 /**
  * From the gradient of an operation's output, and that output, the gradient of each input in order; undefined or
@@ -33,8 +40,9 @@ export type Backward = (gradient: Tensor, output: Tensor) => (Tensor | undefined
 export interface Operation {
   kind: "operation";
   shape: Shape;
-  /** An operator of ONNX's standard set. */
+  /** An operator of ONNX's standard set, or else of `domain`. */
   type: string;
+  domain?: string;
   inputs: readonly Tensor[];
   attributes: Attributes;
   backward: Backward;

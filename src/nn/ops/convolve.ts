@@ -1,5 +1,12 @@
-// Convolutions on tensors of shape [..., time, channels]. With a constant kernel they are the runtime's own, which is
-// fastest once it has rearranged the kernel. A kernel that is being learned goes through matrix products instead.
+// Convolutions on tensors of shape [..., time, channels]. Where the blocked forms do not serve, a constant kernel goes
+// through the runtime's own, which is fastest once it has rearranged it, and any other through matrix products.
+import {
+  blockedCorrelation,
+  blockedCorrelationGradient,
+  blockedMerge,
+  blockedMergeGradient,
+  blockedSpread,
+} from "../blocked.js";
 import { type Attributes, composite, lengthOf, NO_GRADIENT, operation, type Tensor } from "../tensor.js";
 import { add } from "./elementwise.js";
 import { linear, outerSum } from "./matrix.js";
@@ -38,6 +45,11 @@ function runsInContext(x: Tensor, run: number, before: number, after: number): T
   return concat(parts, -1);
 }
 
+/** The sum over all but the last axis, in two stages, since the runtime adds long rows much faster than short ones. */
+function biasGradient(g: Tensor): Tensor {
+  return sumTo(sumTo(g, g.shape.slice(TIME)), g.shape.slice(-1));
+}
+
 /** y[t] = Σₖ x[t + k − before] · kernel[k] + bias */
 function correlate(x: Tensor, kernel: Tensor, before: number, bias?: Tensor): Tensor {
   const [size, channels, units] = kernel.shape;
@@ -58,18 +70,18 @@ function correlate(x: Tensor, kernel: Tensor, before: number, bias?: Tensor): Te
   };
 
   const value = reshape(kernel.kind === "constant" ? natively() : byProduct(), x.shape.with(-1, units));
-  return composite(value, bias ? [x, kernel, bias] : [x, kernel], (g) => {
+  const result = composite(value, bias ? [x, kernel, bias] : [x, kernel], (g) => {
     // Both gradients read g in the same context, so it is gathered once and that of x need not be kept.
     const products = outerSum(reshape(x, [-1, run * channels]), runsInContext(g, run, after, before));
     const blocks = reshape(products, [run, channels, size + run - 1, units]);
     const reversed = range(run, (i) => slice(pick(blocks, 0, i), 1, i, i + size)).reduce((a, b) => add(a, b));
-    const perRun = sumTo(reshape(g, [-1, run * units]), [run * units]);
     return [
       correlate(g, transpose(reverse(kernel, 0)), after),
-      reverse(transpose(reversed, [1, 0, 2]), 0),
-      bias && sumTo(reshape(perRun, [run, units]), bias.shape),
+      { ...reverse(transpose(reversed, [1, 0, 2]), 0), blocked: blockedCorrelationGradient(x, g, kernel, before) },
+      bias && biasGradient(g),
     ];
   });
+  return { ...result, ...blockedCorrelation(x, kernel, before, bias) };
 }
 
 /**
@@ -92,9 +104,13 @@ export function mergeLanes(x: Tensor, kernel: Tensor, bias: Tensor): Tensor {
     kernel.kind === "constant"
       ? nativeConvolution(x, reshape(kernel, [span, 1, channels, units]), bias, { strides: [span, 1] })
       : linear(rows, matrix, bias);
-  return composite(value, [x, kernel, bias], (g) => [
-    reshape(transpose(reshape(linear(g, transpose(matrix)), grouped.shape), swap), x.shape),
-    reshape(outerSum(rows, g), kernel.shape),
-    sumTo(g, bias.shape),
-  ]);
+  const result = composite(value, [x, kernel, bias], (g) => {
+    const spread = reshape(transpose(reshape(linear(g, transpose(matrix)), grouped.shape), swap), x.shape);
+    return [
+      { ...spread, blocked: blockedSpread(g, kernel) },
+      { ...reshape(outerSum(rows, g), kernel.shape), blocked: blockedMergeGradient(x, g, kernel) },
+      biasGradient(g),
+    ];
+  });
+  return { ...result, ...blockedMerge(x, kernel, bias) };
 }

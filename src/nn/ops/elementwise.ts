@@ -92,7 +92,8 @@ export function relu(x: Tensor): Tensor {
 export function leakyRelu(x: Tensor, slope = 0.01): Tensor {
   const derivative = (y: Tensor): Tensor =>
     operation("Clip", [mul(y, STEEP), toTensor(slope), toTensor(1)], y.shape, NO_GRADIENT);
-  return unary("LeakyRelu", x, (g, y) => mul(g, derivative(y)), { alpha: { float: slope } });
+  const result = unary("LeakyRelu", x, (g, y) => mul(g, derivative(y)), { alpha: { float: slope } });
+  return { ...result, blocked: x.rectified?.(slope) };
 }
 
 /** The same values, as a constant to `gradients`. */

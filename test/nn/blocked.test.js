@@ -1,0 +1,65 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { compile } from "../../dist/nn/compile.js";
+import { gradients } from "../../dist/nn/gradients.js";
+import { toOnnx } from "../../dist/nn/onnx.js";
+import * as op from "../../dist/nn/ops/index.js";
+import { instantiate } from "../../dist/nn/runtime.js";
+import { input } from "../../dist/nn/tensor.js";
+import { Random } from "../../dist/stats/random.js";
+import { assertSameValues, randomValues } from "./values.js";
+
+/** With first and second gradients. Without AVX-512 both programs use the standard operators. */
+async function assertBlockedEqualsStandard(build, shapes) {
+  const sources = shapes.map((shape, i) => input(`x${i}`, shape));
+  const y = op.leakyRelu(op.leakyRelu(build(...sources), 0.3), 0.5);
+  const first = gradients(op.sum(op.square(y)), sources);
+  const second = gradients(op.add(op.sum(op.tanh(first[0])), op.mean(op.square(first[1]))), sources);
+  const outputs = { y, ...[...first, ...second] };
+  const values = randomValues(sources);
+  const [chosen, standard] = [await compile(outputs), await instantiate(toOnnx(outputs))];
+  assertSameValues(await chosen.run(values), await standard.run(values), 1e-4, JSON.stringify(shapes));
+  await Promise.all([chosen.release(), standard.release()]);
+}
+
+test("convolutions give the same values in blocked and standard operators", async () => {
+  const random = new Random(1);
+  for (const [channels, units] of [
+    [16, 16],
+    [16, 16],
+    [32, 16],
+    [16, 48],
+    [32, 32],
+    [3, 16],
+    [1, 16],
+    [16, 5],
+  ]) {
+    const [batch, lanes, steps, size] = [17, 3, 12, 5].map((most) => 1 + random.integer(most));
+    await assertBlockedEqualsStandard(op.convolve, [[batch, lanes, steps, channels], [size, channels, units], [units]]);
+  }
+});
+
+test("merges give the same values in blocked and standard operators", async () => {
+  const random = new Random(2);
+  for (const [span, channels] of [
+    [2, 1],
+    [16, 1],
+    [1, 16],
+    [2, 16],
+    [10, 16],
+    [3, 5],
+  ]) {
+    const [batch, lanes, steps] = [17, 3, 12].map((most) => 1 + random.integer(most));
+    await assertBlockedEqualsStandard(op.mergeLanes, [
+      [batch, lanes * span, steps, channels],
+      [span, channels, 16],
+      [16],
+    ]);
+  }
+});
+
+test("a model has blocked operators only when they are asked for", () => {
+  const y = op.convolve(input("x", [1, 8, 16]), input("kernel", [3, 16, 16]));
+  const mentions = (blocked) => Buffer.from(toOnnx({ y }, blocked).bytes).includes("nchwc");
+  assert.deepEqual([mentions(false), mentions(true)], [false, true]);
+});
