@@ -17,7 +17,7 @@ export interface StudyOptions extends ReadOptions {
   threads?: number;
   onProgress?: OnProgress;
 
-  /** `stability`: cut each day into so many parts. By default 6 for an instrument with one day, otherwise 1. */
+  /** `stability`: cut each day into so many parts. By default up to 6 for an instrument with one day, otherwise 1. */
   parts?: number;
 
   /** `moment-attack`: n, a multiple of 128. */

@@ -37,7 +37,29 @@ export function requireEnough(name: string, found: number, needed: number, what:
   throw new InputError(`Too little data: the study needs ${needed} ${what}, and ${name} has ${found}.${advice}`);
 }
 
+/** What a study needs of each day. */
+export interface Need {
+  least: number;
+  what: string;
+  count(day: Day): number;
+}
+
 export const WINDOWS = `windows of ${WINDOW_ROWS} rows`;
+
+export function needWindows(least: number): Need {
+  return { least, what: WINDOWS, count: ({ sequences }) => cutBlocks(sequences, WINDOW_ROWS).length };
+}
+
+/** Leaves out the days that are too short, with a note, unless all are. */
+export function usableDays(days: readonly Day[], { least, what, count }: Need, notes: string[]): Day[] {
+  const counts = days.map(count);
+  const most = Math.max(...counts);
+  requireEnough(days[counts.indexOf(most)].name, most, least, what);
+  const short = days.filter((_, i) => counts[i] < least);
+  if (short.length > 0)
+    notes.push(`Left out, with fewer than ${least} ${what}: ${short.map(({ name }) => name).join(", ")}.`);
+  return days.filter((day) => !short.includes(day));
+}
 
 const STRIDES = [WINDOW_ROWS, 50, 25, 10];
 

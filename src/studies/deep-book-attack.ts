@@ -1,5 +1,5 @@
 // The attack that keeps the statistics and breaks the deep book (LOB-ID, section 4.3.2).
-import { LEVEL_WIDTH, type Sequence, sliceRows } from "../market/sequence.js";
+import { LEVEL_WIDTH, type Sequence } from "../market/sequence.js";
 import { orNull } from "../measures/draft.js";
 import { type Embeddings, takeEmbeddings } from "../measures/lob-id/embeddings.js";
 import { mind } from "../measures/lob-id/mind.js";
@@ -16,13 +16,12 @@ import { Random } from "../stats/random.js";
 import { makePlan } from "../stats/resampling/plan.js";
 import { selectItems } from "../stats/resampling/selection.js";
 import { rankTables } from "../stats/table.js";
-import { attacked, cutBlocks, type Day, requireDepth, requireEnough, type Setting } from "./days.js";
+import { attacked, cutBlocks, type Day, type Need, requireDepth, type Setting } from "./days.js";
 import { permuteDeepBook } from "./distortions/sizes.js";
 import { withEmbedder } from "./embed.js";
 import { recordScores } from "./record-scores.js";
 
 const BLOCK_ROWS = 1000;
-const FEWEST_BLOCKS = 4;
 /** The paper's twelve. */
 const BOOK_SCORES = SCORES.filter(({ needs }) => needs === "books" || needs === "times");
 
@@ -30,9 +29,15 @@ const BOOK_SCORES = SCORES.filter(({ needs }) => needs === "books" || needs === 
 function blocksOf({ sequences }: Day): Sequence[] {
   return sequences.flatMap((sequence) => {
     if (sequence.rows >= BLOCK_ROWS) return cutBlocks([sequence], BLOCK_ROWS);
-    return sequence.rows < WINDOW_ROWS ? [] : sliceRows(sequence, 0);
+    return sequence.rows < WINDOW_ROWS ? [] : sequence;
   });
 }
+
+export const DEEP_BOOK_NEEDS: Need = {
+  least: 4,
+  what: `blocks of ${BLOCK_ROWS} rows or shorter sequences`,
+  count: (day) => blocksOf(day).length,
+};
 
 function changedShare(real: Sequence[], distorted: Sequence[]): number {
   let changed = 0;
@@ -99,12 +104,8 @@ export async function deepBookAttack(
   { seed, threads, onProgress }: Setting,
 ): Promise<DeepBookAttack> {
   requireDepth(data, "The deep-book attack");
-  const allBlocks = data.map(blocksOf);
-  for (const [i, { name }] of data.entries()) {
-    requireEnough(name, allBlocks[i].length, FEWEST_BLOCKS, `blocks of ${BLOCK_ROWS} rows, or shorter sequences`);
-  }
   const days: AttackedDay[] = [];
-  for (const [done, blocks] of allBlocks.entries()) {
+  for (const [done, blocks] of data.map(blocksOf).entries()) {
     onProgress({ stage: "Attacking", done, total: data.length });
     const random = new Random(seed, "deep-book attack", done);
     const distorted = permuteDeepBook(blocks, 1, { priceDeviation: 0, random });

@@ -8,7 +8,7 @@ import type { Perturbation, Sensitivity } from "../result/study.js";
 import { evenlySpread } from "../stats/arrays.js";
 import { deviation, mean, sum } from "../stats/describe.js";
 import { Random } from "../stats/random.js";
-import { cutBlocks, type Day, requireEnough, type Setting, WINDOWS } from "./days.js";
+import { cutBlocks, type Day, needWindows, type Setting } from "./days.js";
 import { priceDeviation } from "./distortions/prices.js";
 import { DISTORTIONS } from "./distortions.js";
 import { withEmbedder } from "./embed.js";
@@ -20,10 +20,11 @@ const STRENGTHS: Record<string, number[]> = {
   jump: PRICE_STRENGTHS,
   "row-deletion": [0.01, 0.02, 0.05, 0.1, 0.2, 0.3],
 };
-/** The days share this many windows, within the limits below for each. */
+/** The days share this many windows, up to the second for each. */
 const WINDOWS_IN_ALL = 3072;
 const MOST_WINDOWS = 1024;
-const FEWEST_WINDOWS = 32;
+
+export const SENSITIVITY_NEEDS = needWindows(32);
 
 type Drawn = Pick<Perturbation, "name" | "strengths" | "mind" | "paths">;
 
@@ -49,11 +50,7 @@ export async function sensitivity(
   network: Network,
   { seed, threads, onProgress }: Setting,
 ): Promise<Sensitivity> {
-  const available = days.map(({ name, sequences }) => {
-    const all = cutBlocks(sequences, WINDOW_ROWS);
-    requireEnough(name, all.length, FEWEST_WINDOWS, WINDOWS);
-    return all;
-  });
+  const available = days.map(({ sequences }) => cutBlocks(sequences, WINDOW_ROWS));
   const share = Math.floor(WINDOWS_IN_ALL / days.length);
   const count = Math.min(MOST_WINDOWS, share, ...available.map(({ length }) => length));
   const priceDeviations = days.map(({ sequences }) => priceDeviation(sequences) || 0);

@@ -10,13 +10,14 @@ import { ENOUGH_WINDOWS } from "../measures/lob-id/windows.js";
 import type { Stability } from "../result/study.js";
 import { evenlySpread } from "../stats/arrays.js";
 import { mean } from "../stats/describe.js";
-import { cutBlocks, type Day, MOST_DAYS, requireEnough, type Setting, strideFor, WINDOWS } from "./days.js";
+import { cutBlocks, type Day, MOST_DAYS, needWindows, requireEnough, type Setting, strideFor } from "./days.js";
 import { withEmbedder } from "./embed.js";
 
-/** An instrument with one day is cut into as many parts as the paper has days. */
+/** An instrument with one day is cut into as many parts as the paper has days, if the data allows. */
 const LONE_DAY_PARTS = 6;
 const MOST_WINDOWS = 512;
-const FEWEST_DISJOINT_WINDOWS = 10;
+/** Of each part. */
+export const STABILITY_NEEDS = needWindows(10);
 
 interface Part {
   name: string;
@@ -25,9 +26,8 @@ interface Part {
 }
 
 function partsOf(day: Day, count: number): Part[] {
-  const advice = count > 1 ? ` That is for ${count} parts; --parts sets fewer.` : "";
-  const disjoint = cutBlocks(day.sequences, WINDOW_ROWS).length;
-  requireEnough(day.name, disjoint, count * FEWEST_DISJOINT_WINDOWS, WINDOWS, advice);
+  const { least, what } = STABILITY_NEEDS;
+  requireEnough(day.name, STABILITY_NEEDS.count(day), count * least, `${what} for ${count} parts`);
   const windows = cutBlocks(day.sequences, WINDOW_ROWS, strideFor([day], count * ENOUGH_WINDOWS));
   return Array.from({ length: count }, (_, part) => ({
     name: count > 1 ? `${day.name} (${part + 1}/${count})` : day.name,
@@ -46,7 +46,11 @@ export async function stability(
   const instruments = [...new Set(days.map(({ instrument }) => instrument))].map((name) =>
     days.filter(({ instrument }) => instrument === name),
   );
-  const lone = Math.min(LONE_DAY_PARTS, Math.floor(MOST_DAYS / days.length));
+  const room = Math.min(
+    MOST_DAYS / days.length,
+    ...days.map((day) => STABILITY_NEEDS.count(day) / STABILITY_NEEDS.least),
+  );
+  const lone = Math.max(days.length > 1 ? 1 : 2, Math.min(LONE_DAY_PARTS, Math.floor(room)));
   const grouped = instruments.map((own) =>
     own.flatMap((day) => partsOf(day, partsOfDay ?? (own.length > 1 ? 1 : lone))),
   );

@@ -21,8 +21,9 @@ function writeBooks(name, [{ book, rows }]) {
 test("a study of files writes JSON and HTML, and report draws the same again", () => {
   const files = [writeBooks("AAA", market(1, 2000)), writeBooks("BBB", market(1, 2000, "worse"))];
   const [json, html] = ["study.json", "study.html"].map((name) => join(folder, name));
-  const options = ["--parts", "2", "--threads", "1", "--json", json, "--html", html];
-  const run = lobscore(["study", "stability", ...files, files[0], ...options]);
+  const short = writeBooks("CCC", market(1, 500));
+  const options = ["--threads", "1", "--json", json, "--html", html];
+  const run = lobscore(["study", "stability", ...files, files[0], short, ...options]);
   assert.equal(run.status, 0, run.stderr);
   const { data, within, between } = JSON.parse(readFileSync(json, "utf8"));
   assert.deepEqual(
@@ -30,6 +31,7 @@ test("a study of files writes JSON and HTML, and report draws the same again", (
     ["AAA 2020-01-02 2000", "BBB 2020-01-02 2000"],
   );
   assert.ok(within > 0 && between > 0);
+  assert.match(run.stdout, /Left out, with fewer than 10 windows of 100 rows: CCC/);
   assert.equal(lobscore(["report", json]).stdout, run.stdout);
   assert.equal(lobscore(["report", json, "--html", "-"]).stdout, readFileSync(html, "utf8"));
 

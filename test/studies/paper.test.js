@@ -117,13 +117,11 @@ test("the moment attack ends within a real batch's moments, and MIND sees more o
 test("too little data and bad options are refused with the reason", async () => {
   const tiny = market(1, 900);
   const refusals = [
-    ["stability", {}, /needs 60 windows of 100 rows, and arrays has 9\. .*--parts/],
-    ["stability", { parts: 1 }, /needs 10 windows/],
+    ["stability", {}, /needs 10 windows of 100 rows, and arrays has 9/],
     ["sensitivity", {}, /needs 32 windows/],
     ["moment-attack", {}, /needs 2048 windows.*--windows/],
     ["moment-attack", { windows: 200 }, /multiple of 128/],
     ["deep-book-attack", {}, /needs 4 blocks/],
-    ["deep-book-attack", { depth: 1 }, /two levels/],
     ["deep-book-attack", { protocol: "published" }, /for the robust protocol/],
     ["power", { measures: ["statistics"] }, /needs 32 blocks of 200 rows/],
     ["power", { distortions: ["jmp"] }, /Did you mean "jump"/],
@@ -136,4 +134,6 @@ test("too little data and bad options are refused with the reason", async () => 
   for (const [name, own, message] of refusals) {
     await assert.rejects(study(name, tiny, { ...options, ...own }), { name: "InputError", message });
   }
+  await assert.rejects(study("deep-book-attack", real, { ...options, depth: 1 }), /two levels/);
+  await assert.rejects(study("stability", real, { ...options, parts: 5 }), /needs 50 windows of 100 rows for 5 parts/);
 });

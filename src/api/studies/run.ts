@@ -7,11 +7,11 @@ import type { DataInput } from "../../formats/dataset.js";
 import { loadNetwork, type Network } from "../../measures/lob-id/network/network-file.js";
 import { runtimeName } from "../../nn/runtime.js";
 import type { Findings, Study, StudyName } from "../../result/study.js";
-import type { Day, Setting } from "../../studies/days.js";
-import { deepBookAttack } from "../../studies/deep-book-attack.js";
+import { type Day, type Need, type Setting, usableDays } from "../../studies/days.js";
+import { DEEP_BOOK_NEEDS, deepBookAttack } from "../../studies/deep-book-attack.js";
 import { momentAttack } from "../../studies/moment-attack.js";
-import { sensitivity } from "../../studies/sensitivity.js";
-import { stability } from "../../studies/stability.js";
+import { SENSITIVITY_NEEDS, sensitivity } from "../../studies/sensitivity.js";
+import { STABILITY_NEEDS, stability } from "../../studies/stability.js";
 import { STUDY_DEFAULTS, type StudyOptions } from "../study.js";
 import { prepareCheckpoints } from "./checkpoints.js";
 import { preparePower } from "./power.js";
@@ -20,6 +20,7 @@ import { readDays } from "./read-days.js";
 /** A study whose options are checked and whose networks are loaded, so that it fails before any data is read. */
 export interface Prepared {
   networks: Network[];
+  need?: Need;
   run(days: Day[], setting: Setting): Promise<Findings>;
 }
 
@@ -27,6 +28,7 @@ type Prepare = (options: StudyOptions, inputs: readonly DataInput[]) => Promise<
 
 function withOneNetwork(
   run: (days: Day[], network: Network, setting: Setting, options: StudyOptions) => Promise<Findings>,
+  need?: Need,
 ): Prepare {
   return async (options) => {
     const files = [options.embedding ?? []].flat();
@@ -36,18 +38,21 @@ function withOneNetwork(
     if (options.protocol && network.protocol !== protocol) {
       throw new InputError(`${files[0]} is a network for the ${network.protocol} protocol, not for ${protocol}.`);
     }
-    return { networks: [network], run: (days, setting) => run(days, network, setting, options) };
+    return { networks: [network], need, run: (days, setting) => run(days, network, setting, options) };
   };
 }
 
 const STUDIES: Record<StudyName, Prepare> = {
-  stability: withOneNetwork((days, network, setting, { parts }) => stability(days, network, parts, setting)),
-  sensitivity: withOneNetwork(sensitivity),
+  stability: withOneNetwork(
+    (days, network, setting, { parts }) => stability(days, network, parts, setting),
+    STABILITY_NEEDS,
+  ),
+  sensitivity: withOneNetwork(sensitivity, SENSITIVITY_NEEDS),
   "moment-attack": withOneNetwork((days, network, setting, options) => {
     const { windows = STUDY_DEFAULTS.windows, cycles = STUDY_DEFAULTS.cycles } = options;
     return momentAttack(days, network, { windows, cycles }, setting);
   }),
-  "deep-book-attack": withOneNetwork(deepBookAttack),
+  "deep-book-attack": withOneNetwork(deepBookAttack, DEEP_BOOK_NEEDS),
   checkpoints: prepareCheckpoints,
   power: preparePower,
 };
@@ -79,10 +84,11 @@ export async function runStudy(name: string, inputs: readonly DataInput[], optio
   const prepare = STUDIES[choose("study", name, Object.keys(STUDIES) as StudyName[])];
   if (inputs.length === 0) throw new InputError("There is no real data to study.");
   checkNumbers(options);
-  const { networks, run } = await prepare(options, inputs);
+  const { networks, need, run } = await prepare(options, inputs);
   const { seed = 0, threads = availableParallelism(), onProgress = () => {} } = options;
   const setting: Setting = { seed, threads, onProgress, notes: [] };
-  const days = await readDays(inputs, options, setting);
+  const read = await readDays(inputs, options, setting);
+  const days = need ? usableDays(read, need, setting.notes) : read;
   const findings = await run(days, setting);
   return {
     schema: 1,

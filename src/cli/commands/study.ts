@@ -19,7 +19,11 @@ const STUDIES: Record<StudyName, { description: string; addOptions(command: Comm
   stability: {
     description: "MIND between all instrument-days, or parts of a day",
     addOptions: (command) =>
-      addNetworkOptions(command).option("--parts <n>", "parts of each day (default: 6 for a lone day, else 1)", count),
+      addNetworkOptions(command).option(
+        "--parts <n>",
+        "parts of each day (default: up to 6 for a lone day, else 1)",
+        count,
+      ),
   },
   sensitivity: {
     description: "MIND under a rising trend, random walk, jump and row deletion",
