@@ -1,7 +1,15 @@
+import { InputError } from "../common/input-error.js";
 import { BLOCK, toBlocks } from "./blocked.js";
+import { currentDevice } from "./device.js";
 import { type Model, toOnnx } from "./onnx.js";
+import { neg } from "./ops/index.js";
 import { instantiate, type Program, prepareRuntime, type RuntimeName, runtimeName } from "./runtime.js";
 import { input, type Tensor, type Values } from "./tensor.js";
+
+const NEEDS = {
+  webgpu: "It needs a GPU with a driver for Vulkan (and libvulkan), Metal or Direct3D 12.",
+  cuda: "It needs Linux on x64, an NVIDIA GPU, CUDA and cuDNN, and the CUDA libraries of onnxruntime-node.",
+};
 
 let blocksFit: Promise<boolean> | undefined;
 
@@ -16,7 +24,9 @@ async function probeBlocks(): Promise<boolean> {
   return result.blocks.length === BLOCK;
 }
 
-async function modelOf(outputs: Record<string, Tensor>): Promise<Model> {
+/** In the fastest operators that the current device has. */
+export async function modelOf(outputs: Record<string, Tensor>): Promise<Model> {
+  if (currentDevice() !== "cpu") return toOnnx(outputs);
   // A build without blocked operators refuses the probe.
   blocksFit ??= probeBlocks().catch(() => false);
   return toOnnx(outputs, await blocksFit);
@@ -30,12 +40,15 @@ export async function compile<Output extends string>(
   return instantiate(await modelOf(outputs), threads);
 }
 
-/** The same program on several workers, so that runs begun together go on side by side. One worker is this thread. */
+/**
+ * The same program on several workers, so that runs begun together go on side by side. One worker is this thread, and
+ * so is a GPU's only one.
+ */
 export async function compileOnWorkers<Output extends string>(
   outputs: Record<Output, Tensor>,
   workers: number,
 ): Promise<Program<Output>> {
-  if (workers === 1) return compile(outputs);
+  if (workers === 1 || currentDevice() !== "cpu") return compile(outputs);
   prepareRuntime();
   const { Tinypool } = await import("tinypool");
   const pool = new Tinypool({
@@ -61,5 +74,29 @@ export async function compileOnWorkers<Output extends string>(
   } catch (error) {
     await release();
     throw error;
+  }
+}
+
+/** Runs a small program on the current device, and says what is missing if that fails. */
+export async function tryDevice(): Promise<void> {
+  const device = currentDevice();
+  if (device === "cpu") return;
+  const refuse = (why: string, cause?: unknown): InputError =>
+    new InputError(`The device ${device} is not available. ${why} See docs/devices.md, or use --device cpu.`, {
+      cause,
+    });
+  if (runtimeName() !== "native")
+    throw refuse("It needs the package onnxruntime-node; the portable runtime is in use.");
+  try {
+    const program = await compile({ y: neg(input("x", [1])) });
+    await program.run({ x: Float32Array.of(1) }).finally(program.release);
+  } catch (cause) {
+    // The runtime's messages start with a place in its source.
+    const said = (cause as Error).message
+      .trim()
+      .split(/\. |: /)
+      .slice(-2)
+      .join(": ");
+    throw refuse(`${NEEDS[device]} The runtime said: "${said}".`, cause);
   }
 }

@@ -20,6 +20,7 @@ const SHORT_CONSTANT = 16;
 export interface Model {
   bytes: Uint8Array;
   inputs: Record<string, Shape>;
+  outputs: string[];
 }
 
 function attribute(name: string, value: Attributes[string]): MessageInitShape<typeof AttributeProtoSchema> {
@@ -92,5 +93,5 @@ export function toOnnx(outputs: Record<string, Tensor>, blocked = false): Model 
   };
   const opsetImport = [{ version: OPSET }, ...(blocked ? [{ domain: BLOCKED_DOMAIN, version: 1n }] : [])];
   const model = create(ModelProtoSchema, { irVersion: IR_VERSION, opsetImport, graph });
-  return { bytes: toBinary(ModelProtoSchema, model), inputs };
+  return { bytes: toBinary(ModelProtoSchema, model), inputs, outputs: Object.keys(outputs) };
 }

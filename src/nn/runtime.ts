@@ -1,6 +1,8 @@
 // The one file that loads ONNX Runtime.
 import { createRequire } from "node:module";
 import type * as Ort from "onnxruntime-common";
+import { currentDevice, type Device } from "./device.js";
+import { inGpuTurn } from "./gpu-turns.js";
 import type { Model } from "./onnx.js";
 import type { Values } from "./tensor.js";
 
@@ -12,6 +14,12 @@ export interface Program<Output extends string = string> {
   run(values: Values): Promise<Record<Output, Float32Array>>;
   release(): Promise<void>;
 }
+
+/** Tensors that stay where the runtime put them, by name. Reading one's data would abort the process. */
+export type Held = Map<string, Ort.Tensor>;
+
+/** Starts the name of an output that replaces the held tensor with the rest of its name. */
+export const NEXT = "%next ";
 
 interface Runtime {
   name: RuntimeName;
@@ -51,25 +59,45 @@ export function runtimeName(): RuntimeName {
   return loaded.name;
 }
 
-/** A program that runs on the calling thread, with `threads` − 1 helpers inside each large operation. */
-export async function instantiate({ bytes, inputs }: Model, threads = 1): Promise<Program> {
+function sessionOptions(
+  device: Device,
+  threads: number,
+  outputs: readonly string[],
+): Ort.InferenceSession.SessionOptions {
+  const options = { intraOpNumThreads: threads, interOpNumThreads: 1, logSeverityLevel: ERRORS_ONLY } as const;
+  if (device === "cpu") return options;
+  const kept = device === "webgpu" ? outputs.filter((name) => name.startsWith(NEXT)) : [];
+  return {
+    ...options,
+    executionProviders: [device],
+    ...(kept.length > 0 && { preferredOutputLocation: Object.fromEntries(kept.map((name) => [name, "gpu-buffer"])) }),
+  };
+}
+
+/**
+ * A program on the current device, run from the calling thread, with `threads` − 1 helpers inside each large operation.
+ * Inputs that a run is not given come from `held`, and the outputs named with NEXT go there.
+ */
+export async function instantiate({ bytes, inputs, outputs }: Model, threads = 1, held?: Held): Promise<Program> {
   loaded ??= load();
   const { name: runtime, ort } = loaded;
-  const session = await ort.InferenceSession.create(bytes, {
-    intraOpNumThreads: threads,
-    interOpNumThreads: 1,
-    logSeverityLevel: ERRORS_ONLY,
-  });
-  return {
-    runtime,
-    async run(values: Values): Promise<Values> {
-      const feeds = Object.entries(inputs).map(([name, shape]) => {
-        if (!values[name]) throw new Error(`The input "${name}" was given no values.`);
-        return [name, new ort.Tensor("float32", values[name], shape)];
-      });
-      const results = await session.run(Object.fromEntries(feeds));
-      return Object.fromEntries(Object.entries(results).map(([name, { data }]) => [name, data as Float32Array]));
-    },
-    release: () => session.release(),
+  const device = currentDevice();
+  const inTurn: typeof inGpuTurn = device === "cpu" ? (work) => work() : inGpuTurn;
+  const session = await inTurn(() => ort.InferenceSession.create(bytes, sessionOptions(device, threads, outputs)));
+  const run = async (values: Values): Promise<Values> => {
+    const feeds = Object.entries(inputs).map(([name, shape]) => {
+      const tensor = values[name] ? new ort.Tensor("float32", values[name], shape) : held?.get(name);
+      if (!tensor) throw new Error(`The input "${name}" was given no values.`);
+      return [name, tensor];
+    });
+    const results: Values = {};
+    for (const [name, tensor] of Object.entries(await session.run(Object.fromEntries(feeds)))) {
+      if (held && name.startsWith(NEXT)) {
+        held.get(name.slice(NEXT.length))?.dispose();
+        held.set(name.slice(NEXT.length), tensor);
+      } else results[name] = tensor.data as Float32Array;
+    }
+    return results;
   };
+  return { runtime, run: (values) => inTurn(() => run(values)), release: () => inTurn(() => session.release()) };
 }

@@ -1,10 +1,10 @@
 import { InputError } from "../common/input-error.js";
 import type { OnProgress } from "../common/progress.js";
-import { mean } from "../stats/describe.js";
 import { Random } from "../stats/random.js";
-import { type AdamOptions, type AdamState, adamStep, mapValues, startAdam } from "./adam.js";
-import { compileOnWorkers } from "./compile.js";
+import { type AdamOptions, type AdamState, mapValues, startAdam } from "./adam.js";
+import { currentDevice } from "./device.js";
 import { gradients } from "./gradients.js";
+import { hostLearner, residentLearner } from "./learner.js";
 import { declareParameters, type Parameter } from "./parameters.js";
 import type { RuntimeName } from "./runtime.js";
 import type { Tensor, Values } from "./tensor.js";
@@ -18,7 +18,10 @@ export interface TrainingState extends AdamState {
 export interface TrainingOptions {
   /** Builds the mean loss of one shard, a scalar, from parameters and `input` tensors. */
   loss(parameter: Parameter): Tensor;
-  /** The inputs of one shard. `random` is that shard's own stream, and `step` counts from 0. */
+  /**
+   * The inputs of one shard. `random` is that shard's own stream, and `step` counts from 0. Only a function that
+   * declares `weights` is given them, since they may have to come from a device.
+   */
   batch(random: Random, step: number, shard: number, weights: Values): Values | Promise<Values>;
   /** Shards in a step. Their gradients are averaged in order, so `threads` changes no number. Default 1. */
   shards?: number;
@@ -58,19 +61,9 @@ export interface Trained {
   runtime: RuntimeName;
 }
 
-const LOSS = "%loss";
-const gradientName = (name: string): string => `%gradient ${name}`;
+const WEIGHTS_ARGUMENT = 3;
 /** Progress shows the training loss averaged over about this many steps. */
 const LOSS_MEMORY = 50;
-
-/** The mean of the arrays, added in order into the first. */
-function average([total, ...others]: Float32Array[]): Float32Array {
-  if (others.length === 0) return total;
-  for (const other of others) for (let i = 0; i < total.length; i++) total[i] += other[i];
-  const share = 1 / (others.length + 1);
-  for (let i = 0; i < total.length; i++) total[i] *= share;
-  return total;
-}
 
 async function check(state: TrainingState, { validate, onCheckpoint }: TrainingOptions): Promise<void> {
   const loss = await validate?.(state.weights);
@@ -90,27 +83,27 @@ export async function train(options: TrainingOptions): Promise<Trained> {
   const loss = options.loss(parameter);
   const names = [...tensors.keys()].filter((name) => options.trains?.(name) ?? true);
   const sources = names.map((name) => tensors.get(name) as Tensor);
-  const outputs = Object.fromEntries(gradients(loss, sources).map((slope, i) => [gradientName(names[i]), slope]));
-  const program = await compileOnWorkers<string>({ [LOSS]: loss, ...outputs }, Math.min(threads, shards));
+  const slopes = Object.fromEntries(gradients(loss, sources).map((slope, i) => [names[i], slope]));
+  const objective = { loss, parameters: Object.fromEntries(tensors), slopes, adam: options.adam };
   const state: TrainingState = options.resume ?? startAdam(initialWeights(seed));
+  // The runtime can hold tensors on a device only with WebGPU.
+  const learner = await (currentDevice() === "webgpu"
+    ? residentLearner(objective, state, shards)
+    : hostLearner(objective, state, Math.min(threads, shards)));
+  const readsWeights = options.batch.length > WEIGHTS_ARGUMENT;
 
   const takeStep = async (): Promise<number> => {
-    const { step, weights } = state;
-    const results = await Promise.all(
-      Array.from({ length: shards }, async (_, shard) => {
-        const batch = await options.batch(new Random(seed, "batch", step, shard), step, shard, weights);
-        return program.run({ ...weights, ...batch });
-      }),
+    const { step } = state;
+    if (readsWeights) await learner.fetch("weights");
+    const batches = Array.from({ length: shards }, async (_, shard) =>
+      options.batch(new Random(seed, "batch", step, shard), step, shard, readsWeights ? state.weights : {}),
     );
-    const value = mean(results.map((result) => result[LOSS][0]));
+    const value = await learner.step(batches, typeof learningRate === "number" ? learningRate : learningRate(step));
     if (!Number.isFinite(value)) {
       throw new InputError(
         `Training diverged at step ${step + 1}. Look for absurd values in the data, or lower the learning rate.`,
       );
     }
-    const gradient = names.map((name) => [name, average(results.map((result) => result[gradientName(name)]))]);
-    const rate = typeof learningRate === "number" ? learningRate : learningRate(step);
-    adamStep(state, Object.fromEntries(gradient), rate, options.adam);
     return value;
   };
 
@@ -126,14 +119,18 @@ export async function train(options: TrainingOptions): Promise<Trained> {
     for (let taken = 1, recent = 0; !stopped; taken++) {
       recent += ((await takeStep()) - recent) / Math.min(taken, LOSS_MEMORY);
       const late = performance.now() >= deadline;
-      if (late || state.step % checkEvery === 0 || state.step === steps) await check(state, options);
+      if (late || state.step % checkEvery === 0 || state.step === steps) {
+        await learner.fetch("all");
+        await check(state, options);
+      }
       const detail = `loss ${recent.toFixed(3)}${state.best ? `, best held-out ${state.best.loss.toFixed(3)}` : ""}`;
       options.onProgress?.({ stage, done: state.step, total: steps, detail });
       stopped = reasonToStop() ?? (late ? "time" : undefined);
     }
+    await learner.fetch("all");
     if (stopped === "interrupt") await options.onCheckpoint?.(state);
-    return { weights: state.best?.weights ?? state.weights, state, stopped, runtime: program.runtime };
+    return { weights: state.best?.weights ?? state.weights, state, stopped, runtime: learner.runtime };
   } finally {
-    await program.release();
+    await learner.release();
   }
 }
