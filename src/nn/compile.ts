@@ -87,6 +87,8 @@ export async function tryDevice(): Promise<void> {
     });
   if (runtimeName() !== "native")
     throw refuse("It needs the package onnxruntime-node; the portable runtime is in use.");
+  // NVIDIA's libraries otherwise round to 10 bits inside products, and embeddings would differ from the CPU's.
+  if (device === "cuda") process.env.NVIDIA_TF32_OVERRIDE ??= "0";
   try {
     const program = await compile({ y: neg(input("x", [1])) });
     await program.run({ x: Float32Array.of(1) }).finally(program.release);

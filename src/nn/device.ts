@@ -1,6 +1,8 @@
 // Where networks run. This file stays light, since every command loads it.
+
 import { AsyncLocalStorage } from "node:async_hooks";
 import { choose } from "../common/choose.js";
+import { InputError } from "../common/input-error.js";
 
 export const DEVICES = ["cpu", "webgpu", "cuda"] as const;
 
@@ -23,6 +25,7 @@ export function currentDevice(): Device {
  * time is not affected. A worker must be told `currentDevice()` and call this itself.
  */
 export async function onDevice<Value>(name: string | undefined, work: () => Promise<Value>): Promise<Value> {
+  if (/^gpu$/i.test(name ?? "")) throw new InputError("Name the GPU's interface as the device: webgpu or cuda.");
   const device = choose("device", name ?? currentDevice(), DEVICES);
   if (device === currentDevice()) return work();
   return chosen.run(device, async () => {
@@ -30,4 +33,10 @@ export async function onDevice<Value>(name: string | undefined, work: () => Prom
     checked.add(device);
     return work();
   });
+}
+
+/** For a model that could only ignore a GPU. */
+export function refuseGpu(model: string): void {
+  if (currentDevice() !== "cpu")
+    throw new InputError(`${model} has no network, so it runs on the CPU. Leave out --device.`);
 }

@@ -1,5 +1,6 @@
 import type { Sequence } from "../../../market/sequence.js";
 import { compile } from "../../../nn/compile.js";
+import { currentDevice } from "../../../nn/device.js";
 import { frozen } from "../../../nn/parameters.js";
 import { type Program, type RuntimeName, runtimeName } from "../../../nn/runtime.js";
 import { input, type Tensor } from "../../../nn/tensor.js";
@@ -33,6 +34,7 @@ interface Group {
 
 /** Windows in a run of the plain path, per thread: their activations stay in a core's cache. */
 const BATCH = 8;
+const GPU_BATCH = 128;
 /** A graph has fixed shapes, so tiles come in a few lengths. */
 const TILE_ROWS = [1, 4, 8, 16, 28].map((stride) => WINDOW_ROWS + stride * TILE_WINDOWS);
 /** Measured costs of a tile, in plain windows: for the ends of its windows, and for each of its rows. */
@@ -69,7 +71,7 @@ export async function createEmbedder(
 ): Promise<Embedder> {
   const writeFeatures = featureWriter(network.protocol, normalisation, levels);
   const parameter = frozen(network.weights);
-  const batch = BATCH * threads;
+  const batch = currentDevice() === "cpu" ? BATCH * threads : GPU_BATCH;
 
   const programs = new Map<Tensor, Program<"embeddings">>();
   const programOf = async (embeddings: Tensor): Promise<Program<"embeddings">> => {
