@@ -9,11 +9,12 @@ import type { DataInput, Dataset, ReadOptions } from "../formats/dataset.js";
 import type { FittedGenerator } from "../generators/fitted.js";
 import { LEARNING_OPTIONS, type LearningOptions, refuseUnused } from "../generators/learned/options.js";
 import { loadModel, MODEL_NAMES, type ModelName } from "../generators/models.js";
+import { currentDevice, type DeviceOptions, onDevice, refuseGpu } from "../nn/device.js";
 import { checkNumbers } from "./generators/options.js";
 
 export type { FittedGenerator, ModelName };
 
-export interface FitOptions extends ReadOptions, LearningOptions {
+export interface FitOptions extends ReadOptions, DeviceOptions, LearningOptions {
   /** Also write the generator to this file. Until then a network's training is kept beside it, in `<out>.checkpoint`. */
   out?: string;
   /** Replace `out` if it exists. */
@@ -30,10 +31,18 @@ export interface FitOptions extends ReadOptions, LearningOptions {
 }
 
 /** Fits a generator to real data of one instrument: one data argument, or a list of paths. */
-export async function fit(
+export function fit(
   model: ModelName,
   real: DataInput | readonly string[],
   options: FitOptions = {},
+): Promise<FittedGenerator> {
+  return onDevice(options.device, () => fitModel(model, real, options));
+}
+
+async function fitModel(
+  model: ModelName,
+  real: DataInput | readonly string[],
+  options: FitOptions,
 ): Promise<FittedGenerator> {
   const { out, force = false, maxRows, seed = 0, onProgress, preset, set, steps, minutes, threads, signal } = options;
   const name = choose("model", model, MODEL_NAMES);
@@ -46,6 +55,7 @@ export async function fit(
   const generator = await loadModel(name);
   if (generator.configOf) generator.configOf(options);
   else refuseUnused(name, options, LEARNING_OPTIONS);
+  if (!generator.configOf) refuseGpu(name);
   const purpose = generator.makes === "messages" ? name : undefined;
 
   const dataset = await openAll(real, options);
@@ -63,6 +73,7 @@ export async function fit(
     model: name,
     lobscore: VERSION,
     seed,
+    ...(generator.configOf && { device: currentDevice() }),
     data: {
       name: dataset.name,
       rows,

@@ -5,10 +5,11 @@ import type { Repairs } from "../generators/generator.js";
 import type { SampleOptions } from "../generators/learned/options.js";
 import type { ModelName } from "../generators/models.js";
 import type { Sequence } from "../market/sequence.js";
+import { type Device, type DeviceOptions, onDevice } from "../nn/device.js";
 
 export type { Repairs };
 
-export interface GenerateOptions extends ReadOptions, SampleOptions {
+export interface GenerateOptions extends ReadOptions, DeviceOptions, SampleOptions {
   /** Real data to continue: long sequences, which are cut into prompts, or a LOB-Bench folder with `data_cond`. */
   prompt: DataInput;
   /** Write LOB-Bench's `data_cond`, `data_real` and `data_gen` into this folder instead of returning the rows. */
@@ -37,6 +38,7 @@ export type Continuation = Sequence & { prompt: string };
 
 export interface Generated {
   model: ModelName;
+  device: Device;
   /** The rollouts were made with knowledge of what really followed. Name them among the `oracles` of `compare`. */
   oracle: boolean;
   prompts: number;
@@ -53,5 +55,5 @@ export interface Generated {
 /** Continues real prompts with a generator from `fit`, or with the file that it wrote. */
 export async function generate(generator: FittedGenerator | string, options: GenerateOptions): Promise<Generated> {
   const { runGenerator } = await import("./generators/run.js");
-  return runGenerator(generator, options);
+  return onDevice(options.device, () => runGenerator(generator, options));
 }

@@ -1,11 +1,13 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Stage } from "../cluster/sbatch.js";
+import { choose } from "../common/choose.js";
 import { InputError } from "../common/input-error.js";
 import type { OnProgress } from "../common/progress.js";
 import { withJob } from "../evaluate/job.js";
 import type { CompareOptions } from "../evaluate/options.js";
 import { holdsFunctions } from "../evaluate/runner.js";
+import { DEVICES } from "../nn/device.js";
 import type { Result } from "../result/result.js";
 import type { ReportFormat } from "./report.js";
 
@@ -80,7 +82,9 @@ export async function slurm(
   const request = { real, generated: models, options, sbatch, retries };
   // Nothing is measured here, so one thread will do, whatever the jobs get.
   const threads = Math.min(1, options.threads ?? 1);
-  const run = await withJob({ ...options, threads }, (job) => planRun(job, request, work, tasks));
+  // The jobs look for the device, since the machine that submits them often has none.
+  choose("device", options.device ?? "cpu", DEVICES);
+  const run = await withJob({ ...options, threads, device: "cpu" }, (job) => planRun(job, request, work, tasks));
   const { folder, name } = run;
   const queued = !dryRun && (await isQueued(name));
   const files = existsSync(folder) ? filesIn(folder) : new Set<string>();

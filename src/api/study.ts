@@ -1,10 +1,11 @@
 import type { OnProgress } from "../common/progress.js";
 import type { DataInput, ReadOptions } from "../formats/dataset.js";
+import { type DeviceOptions, onDevice } from "../nn/device.js";
 import type { Protocol } from "../result/result.js";
 import type { Study, StudyName } from "../result/study.js";
 import type { Models } from "./compare.js";
 
-export interface StudyOptions extends ReadOptions {
+export interface StudyOptions extends ReadOptions, DeviceOptions {
   /** Whose shipped network embeds the books; `robust` by default. `power` and `checkpoints` choose their own. */
   protocol?: Protocol;
   /** A network file from `train`, in place of the protocol's own. For `power`, further networks to compare. */
@@ -61,5 +62,5 @@ export async function study<Name extends StudyName>(
   options: StudyOptions = {},
 ): Promise<Study<Name>> {
   const { runStudy } = await import("./studies/run.js");
-  return (await runStudy(name, [real].flat() as DataInput[], options)) as Study<Name>;
+  return (await onDevice(options.device, () => runStudy(name, [real].flat() as DataInput[], options))) as Study<Name>;
 }

@@ -1,8 +1,9 @@
 import type { OnProgress } from "../common/progress.js";
 import type { DataInput, ReadOptions } from "../formats/dataset.js";
+import { type Device, type DeviceOptions, onDevice } from "../nn/device.js";
 import type { Problem, Protocol } from "../result/result.js";
 
-export interface TrainOptions extends ReadOptions {
+export interface TrainOptions extends ReadOptions, DeviceOptions {
   /** The network's file. Until it is written, the run's state is kept beside it in `<out>.checkpoint`. */
   out: string;
   /** What results call the network. By default the file's name. */
@@ -54,6 +55,7 @@ export interface TrainResult {
   hash: string;
   protocol: Protocol;
   runtime: "native" | "wasm";
+  device: Device;
   instruments: { name: string; rows: number; levels: number; tick: number }[];
   /** Windows in each part, at every row. */
   windows: { training: number; validation: number; test: number };
@@ -80,5 +82,5 @@ export interface TrainResult {
  */
 export async function train(real: DataInput | readonly DataInput[], options: TrainOptions): Promise<TrainResult> {
   const { runTraining } = await import("./training/run.js");
-  return runTraining([real].flat() as DataInput[], options);
+  return onDevice(options.device, () => runTraining([real].flat() as DataInput[], options));
 }

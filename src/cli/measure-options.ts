@@ -1,6 +1,8 @@
 // The options that compare, demo and profile share. Their values carry the names of `CompareOptions`.
+
 import type { Command } from "commander";
 import { DEFAULT_RESAMPLES, MEASURES, PROTOCOLS } from "../api/compare.js";
+import { deviceOption } from "./device-option.js";
 import { count, each, list, positiveNumber, wholeNumber } from "./option-values.js";
 
 export interface PluginFlags {
@@ -19,6 +21,7 @@ export function addRecordingOptions(command: Command): Command {
     .option("--scores <name,...>", "compute these scores only", list)
     .option("--conditional <score|condition,...>", "further conditional scores", list)
     .option("--embedding <file>", "a network from lobscore train, in place of the protocol's own")
+    .addOption(deviceOption())
     .option("--threads <n>", "threads to use (default: all cores)", count);
 }
 

@@ -1,5 +1,6 @@
 import { VERSION } from "../common/version.js";
 import { settle } from "../measures/draft.js";
+import { currentDevice } from "../nn/device.js";
 import type { ModelResult, Result } from "../result/result.js";
 import { summariseDrift } from "./drift.js";
 import type { Evaluation } from "./evaluate.js";
@@ -41,6 +42,7 @@ export function conclude(
     version: VERSION,
     resamples,
     runtime,
+    device: currentDevice(),
     measures,
     tick,
     levels,

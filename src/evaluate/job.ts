@@ -4,6 +4,7 @@ import { InputError } from "../common/input-error.js";
 import type { OnProgress } from "../common/progress.js";
 import { CONDITIONALS, type Conditional, clockHour, VOLATILITY } from "../measures/conditional/conditions.js";
 import { STAND_IN } from "../measures/scores/catalogue.js";
+import { onDevice } from "../nn/device.js";
 import type { Measure, Protocol } from "../result/result.js";
 import {
   type CompareOptions,
@@ -69,7 +70,11 @@ function parseConditional(text: string, scores: string[]): Conditional {
 }
 
 /** Runs `work` with a job, and stops its threads afterwards. */
-export async function withJob<Value>(options: CompareOptions, work: (job: Job) => Promise<Value>): Promise<Value> {
+export function withJob<Value>(options: CompareOptions, work: (job: Job) => Promise<Value>): Promise<Value> {
+  return onDevice(options.device, () => runJob(options, work));
+}
+
+async function runJob<Value>(options: CompareOptions, work: (job: Job) => Promise<Value>): Promise<Value> {
   checkNumbers(options);
   const protocol = choose("protocol", options.protocol ?? "robust", PROTOCOLS);
   const measures = chooseAll("measure", options.only ?? DEFAULT_MEASURES, MEASURES);

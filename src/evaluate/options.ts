@@ -1,9 +1,10 @@
 import type { OnProgress } from "../common/progress.js";
 import type { DataInput, ReadOptions } from "../formats/dataset.js";
 import type { CustomDistance, CustomScore } from "../measures/scores/custom.js";
+import type { DeviceOptions } from "../nn/device.js";
 import type { Measure, Protocol } from "../result/result.js";
 
-export interface CompareOptions extends ReadOptions {
+export interface CompareOptions extends ReadOptions, DeviceOptions {
   /** `robust`, the default, mends the reference's faults; `published` gives its numbers. */
   protocol?: Protocol;
   /** 0 by default. */

@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../common/input-error.js";
+import { currentDevice } from "../nn/device.js";
 import { prepareRuntime } from "../nn/runtime.js";
 import type { CompareOptions } from "./options.js";
 import type { Reply, TaskInput, TaskName, TaskOutput } from "./tasks.js";
@@ -100,7 +101,9 @@ async function startWorkers(
     // A second task lies ready, in case the calling thread is busy when the first is done.
     concurrentTasksPerWorker: workers < MOST_THREADS_WITH_CALLER ? 2 : 1,
     idleTimeout: Number.POSITIVE_INFINITY,
-    workerData: { plugins },
+    workerData: { plugins, device: currentDevice() },
+    // Threads share a GPU, so they must let go of it in turn.
+    ...(currentDevice() !== "cpu" && { teardown: "release" }),
     // A caller's flags, such as --input-type or a test runner's, are not meant for these workers.
     execArgv: [],
   });

@@ -14,6 +14,8 @@ export interface FittedGenerator {
   /** The release that fitted it. */
   lobscore: string;
   seed: number;
+  /** Where its network was trained. */
+  device?: string;
   /** What it was fitted on. `tick` is in the data's price unit, and `clock` the seconds between resampled books. */
   data: { name: string; rows: number; sequences: number; levels: number; tick: number; clock?: number };
   /** What was left out of the fit. */
@@ -38,6 +40,7 @@ export async function checkFitted(value: unknown, origin: string): Promise<Fitte
     .object({
       lobscore: z.string(),
       seed: z.int(),
+      device: z.string().optional(),
       data: z.object({
         name: z.string(),
         rows: count,

@@ -134,6 +134,7 @@ export const resultSchema: z.ZodType<Result> = object({
     version: string(),
     resamples: number,
     runtime: z.enum(["native", "wasm"]).nullable(),
+    device: z.enum(["cpu", "webgpu", "cuda"]).default("cpu"),
     // A later release may know more measures.
     measures: array(z.custom<Result["settings"]["measures"][number]>((name) => typeof name === "string")),
     tick: maybe,

@@ -24,6 +24,8 @@ export interface Settings {
   resamples: number;
   /** Null where no network ran. */
   runtime: "native" | "wasm" | null;
+  /** Where this run had its networks. */
+  device: "cpu" | "webgpu" | "cuda";
   measures: Measure[];
   /** In the real data's price unit. Null for a tree whose stocks differ in it. */
   tick: number | null;

@@ -19,7 +19,13 @@ export interface StudiedDay {
 
 interface Common {
   schema: 1;
-  settings: { version: string; seed: number; runtime: "native" | "wasm" | null; networks: NetworkUsed[] };
+  settings: {
+    version: string;
+    seed: number;
+    runtime: "native" | "wasm" | null;
+    device: "cpu" | "webgpu" | "cuda";
+    networks: NetworkUsed[];
+  };
   data: StudiedDay[];
   notes: string[];
 }

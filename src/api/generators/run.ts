@@ -5,6 +5,7 @@ import { refuseUnused, SAMPLE_OPTIONS } from "../../generators/learned/options.j
 import { loadModel } from "../../generators/models.js";
 import { collect, type Run, rollOut, streamRollout } from "../../generators/roll-out.js";
 import type { Sequence } from "../../market/sequence.js";
+import { currentDevice, refuseGpu } from "../../nn/device.js";
 import { whole } from "../../report/words.js";
 import { Random } from "../../stats/random.js";
 import type { Generated, GenerateOptions } from "../generate.js";
@@ -33,6 +34,7 @@ export async function runGenerator(given: FittedGenerator | string, options: Gen
     ? readFitted(given)
     : checkFitted(given, "The first argument"));
   const generator = await loadModel(model);
+  if (!generator.configOf) refuseGpu(model);
   refuseUnused(
     model,
     options,
@@ -47,6 +49,7 @@ export async function runGenerator(given: FittedGenerator | string, options: Gen
   const sampler = await generator.open(parameters, options);
   const result: Generated = {
     model,
+    device: currentDevice(),
     oracle: sampler.oracle ?? false,
     prompts: 0,
     sequences: 0,

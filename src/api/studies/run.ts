@@ -5,6 +5,7 @@ import { VERSION } from "../../common/version.js";
 import { PROTOCOLS } from "../../evaluate/options.js";
 import type { DataInput } from "../../formats/dataset.js";
 import { loadNetwork, type Network } from "../../measures/lob-id/network/network-file.js";
+import { currentDevice } from "../../nn/device.js";
 import { runtimeName } from "../../nn/runtime.js";
 import type { Findings, Study, StudyName } from "../../result/study.js";
 import { type Day, type Need, type Setting, usableDays } from "../../studies/days.js";
@@ -96,6 +97,7 @@ export async function runStudy(name: string, inputs: readonly DataInput[], optio
       version: VERSION,
       seed,
       runtime: networks.length > 0 ? runtimeName() : null,
+      device: currentDevice(),
       networks: networks.map(({ name, hash, protocol }) => ({ name, hash: hash || null, protocol })),
     },
     data: days.map(({ sequences: _, ...day }) => day),

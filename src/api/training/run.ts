@@ -15,6 +15,7 @@ import {
 import { checkWeights, loadNetwork, saveNetwork } from "../../measures/lob-id/network/network-file.js";
 import { macroF1 } from "../../measures/trend/f1.js";
 import { loadCheckpoint, type RunIdentity, saveCheckpoint } from "../../nn/checkpoint.js";
+import { currentDevice } from "../../nn/device.js";
 import { type Trained, type TrainingState, train } from "../../nn/train.js";
 import { sum } from "../../stats/describe.js";
 import type { ClassScores, TrainOptions, TrainResult } from "../train.js";
@@ -104,6 +105,7 @@ export async function runTraining(inputs: readonly DataInput[], options: TrainOp
     if (stopped === "interrupt") throw settings.signal?.reason;
     const [training, validation, test] = [data.training, data.validation, data.test].map(({ labels }) => labels.length);
     const record = {
+      device: currentDevice(),
       instruments: real.instruments.map(({ name, sequences, tick }) => ({
         name,
         rows: sum(sequences.map(({ rows }) => rows)),

@@ -5,6 +5,7 @@ import type { Training } from "../../generators/learned/learned.js";
 import { type Config, PRESETS } from "../../generators/learned/options.js";
 import { loadModel, MODEL_NAMES } from "../../generators/models.js";
 import { counted, figure, printable, whole } from "../../report/words.js";
+import { deviceOption } from "../device-option.js";
 import { count, list, positiveNumber, wholeNumber } from "../option-values.js";
 import { withProgress } from "../progress-line.js";
 import { addReadOptions } from "../read-options.js";
@@ -66,6 +67,7 @@ export function register(program: Command): void {
     .option("--set <name=value,...>", "change the preset, such as width=64,batch=32", changes)
     .option("--steps <count>", "steps to train for (default: the preset's)", count)
     .option("--minutes <number>", "finish within this long, with the best weights so far", positiveNumber)
+    .addOption(deviceOption())
     .option("--threads <count>", "threads to use (default: all cores)", count);
   addReadOptions(command).action(run);
 }

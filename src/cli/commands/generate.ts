@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { type GenerateOptions, generate } from "../../api/generate.js";
 import { describeRepairs } from "../../api/generators/repairs.js";
 import { counted, printable } from "../../report/words.js";
+import { deviceOption } from "../device-option.js";
 import { count, positiveNumber, wholeNumber } from "../option-values.js";
 import { withProgress } from "../progress-line.js";
 import { addReadOptions } from "../read-options.js";
@@ -19,6 +20,7 @@ export function register(program: Command): void {
     .option("--rollouts <count>", "rollouts of each prompt (default: 1)", count)
     .option("--long", "write one long run from the first prompt, as one LOBSTER pair")
     .option("--regime <regime>", "difflob: history (default), null, future, or such as trend=high,liquidity=low")
+    .addOption(deviceOption())
     .option("--force", "replace earlier output in the folder")
     .option("--tick <size>", "the price step, in the prompts' unit (default: inferred)", positiveNumber)
     .option("--seed <number>", "the same seed gives the same rows (default: 0)", wholeNumber);

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { POWER_MEASURES, STUDY_DEFAULTS, type StudyOptions, study } from "../../api/study.js";
 import type { StudyName } from "../../result/study.js";
+import { deviceOption } from "../device-option.js";
 import { count, list, positiveNumber, wholeNumber } from "../option-values.js";
 import { addOutputOptions, checkOutputs, type OutputOptions, writeOutputs } from "../outputs.js";
 import { withProgress } from "../progress-line.js";
@@ -72,6 +73,7 @@ export function register(program: Command): void {
     addOptions(command)
       .option("--tick <size>", "the tick, in the data's price unit (default: inferred)", positiveNumber)
       .option("--seed <n>", "the seed of all random choices", wholeNumber, 0)
+      .addOption(deviceOption())
       .option("--threads <n>", "threads to use (default: all cores)", count);
     addReadOptions(addOutputOptions(command, ["json", "html"]));
     command.action(async (real: string[], options: StudyOptions & OutputOptions) => {

@@ -3,6 +3,7 @@ import { constants } from "node:os";
 import type { Command } from "commander";
 import { type ClassScores, TRAIN_DEFAULTS, type TrainOptions, type TrainResult, train } from "../../api/train.js";
 import { printable, whole } from "../../report/words.js";
+import { deviceOption } from "../device-option.js";
 import { count, positiveNumber, wholeNumber } from "../option-values.js";
 import { withProgress } from "../progress-line.js";
 import { addReadOptions } from "../read-options.js";
@@ -91,6 +92,7 @@ export function register(program: Command): void {
     .option("--batch <windows>", "windows in a step; each 8 can use a thread", count, batch)
     .option("--learning-rate <rate>", "Adam's step size", positiveNumber, learningRate)
     .option("--seed <n>", "the same seed gives the same network", wholeNumber, seed)
+    .addOption(deviceOption())
     .option("--threads <n>", "threads to use (default: all cores)", count)
     .option("--keep-every <steps>", "also write the network as it stands every so many steps", count)
     .option("--force", "replace existing files");

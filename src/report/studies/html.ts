@@ -51,6 +51,7 @@ export function renderStudyHtml(study: Study): string {
     ],
     footer: [`lobscore ${settings.version}`, `seed ${settings.seed}`, ...networks]
       .concat(settings.runtime ? `${settings.runtime} runtime` : [])
+      .concat(settings.device === "cpu" ? [] : `device ${settings.device}`)
       .join(" · "),
   });
 }

@@ -19,6 +19,7 @@ const common = object({
     version: string(),
     seed: number,
     runtime: z.enum(["native", "wasm"]).nullable(),
+    device: z.enum(["cpu", "webgpu", "cuda"]).default("cpu"),
     networks: array(object({ name: string(), hash: string().nullable(), protocol: z.enum(["robust", "published"]) })),
   }),
   data: array(object({ name: string(), instrument: string(), rows: number, levels: number, tick: number })).min(1),

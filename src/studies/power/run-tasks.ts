@@ -1,3 +1,4 @@
+import { currentDevice } from "../../nn/device.js";
 import { prepareRuntime } from "../../nn/runtime.js";
 import type { Setting } from "../days.js";
 import { Bench, type Outcome, type Setup, type Task } from "./bench.js";
@@ -5,7 +6,7 @@ import { Bench, type Outcome, type Setup, type Task } from "./bench.js";
 /** Each holds its own copy of the blocks. */
 const MOST_WORKERS = 16;
 
-/** The outcomes in the order of the tasks. One worker is this thread. */
+/** The outcomes in the order of the tasks. One worker is this thread, and a GPU has no other. */
 export async function runTasks(setup: Setup, tasks: Task[], { threads, onProgress }: Setting): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
   const waiting = tasks.entries();
@@ -17,7 +18,7 @@ export async function runTasks(setup: Setup, tasks: Task[], { threads, onProgres
       done++;
     }
   };
-  const workers = Math.min(threads, tasks.length, MOST_WORKERS);
+  const workers = currentDevice() === "cpu" ? Math.min(threads, tasks.length, MOST_WORKERS) : 1;
   if (workers === 1) {
     const bench = new Bench(setup);
     await work((task) => bench.run(task)).finally(() => bench.release());
