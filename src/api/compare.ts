@@ -96,7 +96,7 @@ async function baselineEntries(
   return { entries: await Promise.all(entries), notes: made.notes };
 }
 
-function withOracles(job: Job, names: string[]): Job {
+export function withOracles(job: Job, names: string[]): Job {
   return {
     ...job,
     options: { ...job.options, oracles: job.options.oracles?.map((name) => choose("model", name, names)) },
@@ -123,7 +123,7 @@ async function openModels(models: Models, options: CompareOptions): Promise<Data
 }
 
 /** Models that would share a name go by their whole path, and by their place if that is the same too. */
-function withDistinctNames(datasets: Data[], paths: string[]): Data[] {
+export function withDistinctNames<Named extends { name: string }>(datasets: Named[], paths: string[]): Named[] {
   const repeated = (names: string[], name: string): boolean => names.indexOf(name) !== names.lastIndexOf(name);
   const short = datasets.map(({ name }) => name);
   const long = short.map((name, i) => (repeated(short, name) ? paths[i] : name));

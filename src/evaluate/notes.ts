@@ -15,7 +15,7 @@ export function notesOnResult({ settings, models }: Omit<Result, "notes">): stri
   }
   const lobIds = models.flatMap(({ lobId }) => lobId ?? []);
   const [lobId] = lobIds;
-  if (lobId && lobId.levels < NETWORK_LEVELS) {
+  if (lobId && lobId.levels > 0 && lobId.levels < NETWORK_LEVELS) {
     notes.push(`LOB-ID used ${lobId.levels} of its ${NETWORK_LEVELS} levels, as many as all sides have.`);
   }
   if (lobIds.some(({ stride }) => Math.min(stride.real, stride.generated) < WINDOW_ROWS)) {

@@ -7,6 +7,7 @@ import { calibrate, priceScale, type Surveyed, survey } from "./calibrate.js";
 import type { Job } from "./job.js";
 import { layOut } from "./layout.js";
 import { reportedScores } from "./measure-scores.js";
+import { refuseEmbeddings } from "./own-embeddings/tell-apart.js";
 import type { Side } from "./pairing.js";
 import { allInOrder, type Profile, profileData } from "./profile.js";
 import type { Recipe } from "./profile-batch.js";
@@ -62,6 +63,7 @@ export async function prepare(
 ): Promise<Preparation> {
   const sides = await allInOrder(data.map(async (side) => (isStored(side) ? side : survey(job, side))));
   const surveyed = sides.filter((side) => "dataset" in side);
+  for (const side of surveyed) refuseEmbeddings(side, side === sides[0] ? undefined : sides[0].levels);
   const rows = sum(surveyed.map(({ dataset, lengths }) => dataset.sources.length * mean(lengths)));
   if (rows > SMALL_JOB_ROWS || surveyed.length < sides.length) await job.runner.widen();
   const needsStandIn = sides.some((side) => !side.hasMessages);

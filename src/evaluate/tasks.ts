@@ -7,6 +7,7 @@ import { compareScore, type ScoreRequest } from "../measures/scores/compare.js";
 import type { Method } from "../measures/scores/compare-samples.js";
 import type { Plan } from "../stats/resampling/plan.js";
 import type { Selection } from "../stats/resampling/selection.js";
+import { narrow } from "./own-embeddings/narrow.js";
 import { profileBatch } from "./profile-batch.js";
 import { surveySources } from "./survey.js";
 import type { Toolbox } from "./toolbox.js";
@@ -60,10 +61,13 @@ const TASKS = {
   },
   mind: async ({ real, generated, selection, seed }: WindowSets) =>
     (await import("../measures/lob-id/mind.js")).compareMind(real, generated, selection, seed),
-  fid: async ({ real, generated, selection, seed, withInterval }: WindowSets & { withInterval: boolean }) => ({
-    fid: (await import("../measures/lob-id/fid.js")).compareFid(real, generated, selection, withInterval),
-    map: (await import("../measures/lob-id/map.js")).drawMap(real, generated, seed),
-  }),
+  fid: async ({ selection, seed, withInterval, ...sets }: WindowSets & { withInterval: boolean }) => {
+    const [real, generated] = [narrow(sets.real, seed), narrow(sets.generated, seed)];
+    return {
+      fid: (await import("../measures/lob-id/fid.js")).compareFid(real, generated, selection, withInterval),
+      map: (await import("../measures/lob-id/map.js")).drawMap(real, generated, seed),
+    };
+  },
 };
 
 export type TaskName = keyof typeof TASKS;

@@ -5,6 +5,7 @@ import { readOptionsOf } from "../../formats/options.js";
 import { priceScale, survey } from "../calibrate.js";
 import type { Job } from "../job.js";
 import { reportedScores } from "../measure-scores.js";
+import { refuseEmbeddings } from "../own-embeddings/tell-apart.js";
 import { makeRecipe, reading, shallowest } from "../prepare.js";
 import { profileData } from "../profile.js";
 import { definitionsOf, whyRecipesDiffer } from "./fit.js";
@@ -24,6 +25,7 @@ export async function makeStored(job: Job, input: DataInput, dataset: Dataset, m
   const { reference, part } = making;
   await job.runner.widen();
   const surveyed = await survey(job, dataset);
+  refuseEmbeddings(surveyed, reference?.levels);
   const levels = Math.min(
     surveyed.levels,
     reference?.recipe.levels ?? surveyed.levels,
