@@ -17,6 +17,7 @@ const COMMANDS = [
   "fit",
   "generate",
   "study",
+  "embed",
   "slurm",
   "slurm-job",
 ];

@@ -22,7 +22,9 @@ export function register(program: Command): void {
     .command("compare")
     .summary("score generated order books against real ones")
     .description("Score generated order books against real ones. Several models give a ranking.");
-  addComparison(command).action(run);
+  addComparison(command)
+    .option("--own-embeddings", "the arguments are .npy files of embeddings that you made, not books")
+    .action(run);
 }
 
 /** The arguments and options of a comparison, wherever it runs. */
@@ -65,11 +67,12 @@ export async function deliver(result: Result, flags: CompareFlags): Promise<void
   if (failures.length > 0) process.exitCode = EXIT_FAILED_CHECK;
 }
 
-async function run(first: string, rest: string[], flags: CompareFlags): Promise<void> {
+async function run(first: string, rest: string[], flags: CompareFlags & { ownEmbeddings?: boolean }): Promise<void> {
   const [real, ...generated] = regroupArguments([first, ...rest]);
   const checked = checkedOptions(flags);
-  const result = await withProgress((onProgress) => {
+  const result = await withProgress(async (onProgress) => {
     const options = { ...checked, onProgress };
+    if (flags.ownEmbeddings) return (await import("../../api/embed.js")).compareEmbeddings(real, generated, options);
     return generated.length > 0 ? compare(real, generated, options) : compareFolder(real, options);
   });
   await deliver(result, flags);
