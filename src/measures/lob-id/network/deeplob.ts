@@ -1,8 +1,17 @@
 // DeepLOB as in the paper: Zhang, Zohren and Roberts (2019), arXiv 1808.03668. B windows of T rows.
 import { convolution, dense, lstm } from "../../../nn/layers.js";
-import { concat, leakyRelu, mean, mergeLanes, reshape, slidingMax, transpose } from "../../../nn/ops/index.js";
+import {
+  concat,
+  convolve,
+  leakyRelu,
+  mean,
+  mergeLanes,
+  reshape,
+  slidingMax,
+  transpose,
+} from "../../../nn/ops/index.js";
 import { he, type Parameter, zeros } from "../../../nn/parameters.js";
-import { BELOW_ALL, type Tensor } from "../../../nn/tensor.js";
+import type { Tensor } from "../../../nn/tensor.js";
 import { CLASSES, COLUMNS, DIMENSIONS, WINDOW_ROWS } from "./dimensions.js";
 
 const BLOCK_CHANNELS = 16;
@@ -14,14 +23,17 @@ const BLOCK_SPANS = [2, 2, 10];
 /** The rows that each stage reads before and after its own: six kernels of 4, then Inception, whose widest is 5. */
 export const REACHES = [...new Array<number[]>(6).fill([1, 2]), [2, 2]];
 
-/** Lays out the rows that a stage is about to read, with `fill` beyond the ends of a window. */
-export type Arrange = (x: Tensor, stage: number, fill: number) => Tensor;
+/** The only operations that read other rows than their own. */
+export interface AcrossRows {
+  convolve(x: Tensor, kernel: Tensor, bias: Tensor, stage: number): Tensor;
+  slidingMax(x: Tensor, size: number, stage: number): Tensor;
+}
 
 /** Features [B, T, 40] → the Inception module's output [B, 1, T, 96]. */
-export function trunk(parameter: Parameter, features: Tensor, arrange: Arrange = (x) => x): Tensor {
+export function trunk(parameter: Parameter, features: Tensor, across: AcrossRows = { convolve, slidingMax }): Tensor {
   const widen = (name: string, x: Tensor): Tensor => leakyRelu(convolution(parameter, name, x, 1, BRANCH_CHANNELS, he));
   const alongTime = (name: string, x: Tensor, stage: number, size: number): Tensor =>
-    leakyRelu(convolution(parameter, name, arrange(x, stage, 0), size, x.shape[3], he));
+    leakyRelu(convolution(parameter, name, x, size, x.shape[3], he, (...inputs) => across.convolve(...inputs, stage)));
 
   const [batch, rows] = features.shape;
   let x = reshape(transpose(features), [batch, COLUMNS, rows, 1]);
@@ -36,7 +48,7 @@ export function trunk(parameter: Parameter, features: Tensor, arrange: Arrange =
   const stage = REACHES.length - 1;
   const branch = (name: string, size: number): Tensor =>
     alongTime(`${name}.time`, widen(`${name}.widen`, x), stage, size);
-  const pooled = widen("pool.widen", slidingMax(arrange(x, stage, BELOW_ALL), 3));
+  const pooled = widen("pool.widen", across.slidingMax(x, 3, stage));
   return concat([branch("short", 3), branch("long", 5), pooled], -1);
 }
 
