@@ -20,17 +20,17 @@ function blockedOperation(type: string, inputs: readonly Tensor[], shape: Shape,
   return { kind: "operation", domain: BLOCKED_DOMAIN, type, inputs, shape, attributes, backward: NO_GRADIENT };
 }
 
-/** [N, 1, T, C] → blocks, with C rounded up to whole ones. The runtime names their shape [N, C, 1, T]. */
+/** [N, H, W, C] → blocks, with C rounded up to whole ones. The runtime names their shape [N, C, H, W]. */
 export function toBlocks(x: Tensor): Tensor {
-  const [count, , steps, channels] = x.shape;
-  const shape = [count, channels, 1, steps];
+  const [count, height, width, channels] = x.shape;
+  const shape = [count, channels, height, width];
   return channels === BLOCK ? reshape(x, shape) : blockedOperation("ReorderInput", [x], shape, { channels_last: 1 });
 }
 
 function fromBlocks(y: Tensor): Tensor {
-  const [count, channels, , steps] = y.shape;
+  const [count, channels, height, width] = y.shape;
   if (channels === BLOCK) return y;
-  return blockedOperation("ReorderOutput", [y], [count, 1, steps, channels], { channels, channels_last: 1 });
+  return blockedOperation("ReorderOutput", [y], [count, height, width, channels], { channels, channels_last: 1 });
 }
 
 function bothForms(build: (activation: Attributes) => Tensor): BlockedForms {
@@ -40,17 +40,23 @@ function bothForms(build: (activation: Attributes) => Tensor): BlockedForms {
   };
 }
 
-/** y[t] = Σₖ x[t + k − before] · kernel[k] + bias, for x [..., T, C] and a kernel [size, C, O]. */
-export function blockedCorrelation(x: Tensor, kernel: Tensor, before: number, bias?: Tensor): BlockedForms | undefined {
-  const [size, channels, units] = kernel.shape;
+/** x [N, H, W, C] by a kernel [height, width, C, O], with ONNX's `pads`. The result is given `shape`. */
+export function blockedCorrelation(
+  x: Tensor,
+  kernel: Tensor,
+  bias: Tensor | undefined,
+  pads: readonly number[],
+  shape: Shape,
+): BlockedForms | undefined {
+  const [height, width, channels, units] = kernel.shape;
   if (channels % BLOCK !== 0 || units % BLOCK !== 0) return undefined;
-  const blocks = toBlocks(reshape(x, [-1, 1, lengthOf(x, -2), channels]));
-  const filter = transpose(reshape(kernel, [size, channels / BLOCK, BLOCK, units / BLOCK, BLOCK]), [3, 1, 0, 2, 4]);
-  const inputs = [blocks, reshape(filter, [units, channels, 1, size]), ...(bias ? [bias] : [])];
+  const split = reshape(kernel, [-1, channels / BLOCK, BLOCK, units / BLOCK, BLOCK]);
+  const filter = Math.max(channels, units) === BLOCK ? kernel : transpose(split, [3, 1, 0, 2, 4]);
+  const inputs = [toBlocks(x), reshape(filter, [units, channels, height, width]), ...(bias ? [bias] : [])];
+  const lengths = [height, width].map((size, i) => pads[i] + x.shape[i + 1] + pads[i + 2] - size + 1);
   return bothForms((activation) => {
-    const attributes = { pads: [0, before, 0, size - 1 - before], ...activation };
-    const y = blockedOperation("Conv", inputs, blocks.shape.with(1, units), attributes);
-    return reshape(fromBlocks(y), x.shape.with(-1, units));
+    const y = blockedOperation("Conv", inputs, [x.shape[0], units, ...lengths], { pads, ...activation });
+    return reshape(fromBlocks(y), shape);
   });
 }
 

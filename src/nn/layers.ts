@@ -20,10 +20,11 @@ export function convolution(
   size: number,
   units: number,
   start = glorot,
+  apply: (x: Tensor, kernel: Tensor, bias: Tensor) => Tensor = op.convolve,
 ): Tensor {
   const channels = lengthOf(x, -1);
   const kernel = parameter(`${name}.weight`, [size, channels, units], start(size * channels, size * units));
-  return op.convolve(x, kernel, parameter(`${name}.bias`, [units], zeros));
+  return apply(x, kernel, parameter(`${name}.bias`, [units], zeros));
 }
 
 /** [B, T, C] → the last hidden state [B, units]. The forget gate's bias starts at 1. */

@@ -39,6 +39,16 @@ test("convolutions give the same values in blocked and standard operators", asyn
   }
 });
 
+test("sequences abreast give the same values in blocked and standard operators", async () => {
+  for (const [channels, before, after] of [
+    [16, 1, 0],
+    [32, 0, 2],
+  ]) {
+    const build = (x, kernel, bias) => op.convolveAbreast(x, kernel, bias, before, after);
+    await assertBlockedEqualsStandard(build, [[2, 5, 7, channels], [4, channels, channels], [channels]]);
+  }
+});
+
 test("merges give the same values in blocked and standard operators", async () => {
   const random = new Random(2);
   for (const [span, channels] of [

@@ -53,6 +53,7 @@ const OPERATIONS = {
   convolve: on("2x8x2 4x2x2 2", (x, kernel, bias) =>
     op.convolve(op.convolve(op.slice(op.convolve(x, kernel, bias), 1, 0, 5), kernel), fixed("kernel", [3, 2, 3])),
   ),
+  convolveAbreast: on("2x4x3x2 3x2x2 2", (x, kernel, bias) => op.convolveAbreast(x, kernel, bias, 1, 0)),
   mergeLanes: on("2x4x3x2 2x2x3 3", (x, kernel, bias) =>
     op.mergeLanes(op.mergeLanes(x, kernel, bias), fixed("kernel", [2, 3, 3]), bias),
   ),

@@ -23,14 +23,17 @@ function range<Item>(count: number, item: (index: number) => Item): Item[] {
 }
 
 /** ONNX's Conv for x [B, lanes, T, C] and a kernel [span, size, C, O]. The transposes of a chain of these cancel. */
-function nativeConvolution(x: Tensor, kernel: Tensor, bias: Tensor | undefined, attributes: Attributes): Tensor {
-  const [batch, lanes, steps] = x.shape;
-  const [span, , , units] = kernel.shape;
+function nativeConvolution(
+  x: Tensor,
+  kernel: Tensor,
+  bias: Tensor | undefined,
+  lanesOut: number,
+  attributes: Attributes,
+): Tensor {
+  const [batch, , steps] = x.shape;
+  const units = lengthOf(kernel, -1);
   const inputs = [transpose(x, [0, 3, 1, 2]), transpose(kernel, [3, 2, 0, 1]), ...(bias ? [bias] : [])];
-  return transpose(
-    operation("Conv", inputs, [batch, units, lanes / span, steps], NO_GRADIENT, attributes),
-    [0, 2, 3, 1],
-  );
+  return transpose(operation("Conv", inputs, [batch, units, lanesOut, steps], NO_GRADIENT, attributes), [0, 2, 3, 1]);
 }
 
 /** [..., T, C] → [..., T / run, (before + run + after) · C]: each run of steps between its neighbours, zero-padded. */
@@ -66,7 +69,9 @@ function correlate(x: Tensor, kernel: Tensor, before: number, bias?: Tensor): Te
   };
   const natively = (): Tensor => {
     const lanes = reshape(x, [x.shape.length > 2 ? x.shape[0] : 1, -1, ...x.shape.slice(TIME)]);
-    return nativeConvolution(lanes, reshape(kernel, [1, ...kernel.shape]), bias, { pads: [0, before, 0, after] });
+    return nativeConvolution(lanes, reshape(kernel, [1, ...kernel.shape]), bias, lanes.shape[1], {
+      pads: [0, before, 0, after],
+    });
   };
 
   const value = reshape(kernel.kind === "constant" ? natively() : byProduct(), x.shape.with(-1, units));
@@ -81,7 +86,8 @@ function correlate(x: Tensor, kernel: Tensor, before: number, bias?: Tensor): Te
       bias && biasGradient(g),
     ];
   });
-  return { ...result, ...blockedCorrelation(x, kernel, before, bias) };
+  const [lines, flat] = [reshape(x, [-1, 1, ...x.shape.slice(TIME)]), reshape(kernel, [1, ...kernel.shape])];
+  return { ...result, ...blockedCorrelation(lines, flat, bias, [0, before, 0, after], result.shape) };
 }
 
 /**
@@ -90,6 +96,24 @@ function correlate(x: Tensor, kernel: Tensor, before: number, bias?: Tensor): Te
  */
 export function convolve(x: Tensor, kernel: Tensor, bias?: Tensor): Tensor {
   return correlate(x, kernel, (kernel.shape[0] - 1) >> 1, bias);
+}
+
+/**
+ * Many short sequences side by side, [B, T, sequences, C], convolved along T with just the zeros `before` and `after`
+ * them. The runtime works along the sequences, so it stays fast however short they are.
+ */
+export function convolveAbreast(x: Tensor, kernel: Tensor, bias: Tensor, before: number, after: number): Tensor {
+  const [size, channels, units] = kernel.shape;
+  const steps = before + x.shape[1] + after - size + 1;
+  const [upright, pads] = [reshape(kernel, [size, 1, channels, units]), [before, 0, after, 0]];
+  const padded = pad(x, 1, before, after);
+  const taps = concat(
+    range(size, (k) => slice(padded, 1, k, k + steps)),
+    -1,
+  );
+  const plain = linear(taps, reshape(kernel, [-1, units]), bias);
+  const result = composite(nativeConvolution(x, upright, bias, steps, { pads }), [plain], (g) => [g]);
+  return { ...result, ...blockedCorrelation(x, upright, bias, pads, result.shape) };
 }
 
 /** [B, lanes, T, C] → [B, lanes / span, T, O]: each `span` neighbouring lanes become one, by a kernel [span, C, O]. */
@@ -102,7 +126,7 @@ export function mergeLanes(x: Tensor, kernel: Tensor, bias: Tensor): Tensor {
   const matrix = reshape(kernel, [-1, units]);
   const value =
     kernel.kind === "constant"
-      ? nativeConvolution(x, reshape(kernel, [span, 1, channels, units]), bias, { strides: [span, 1] })
+      ? nativeConvolution(x, reshape(kernel, [span, 1, channels, units]), bias, rows.shape[1], { strides: [span, 1] })
       : linear(rows, matrix, bias);
   const result = composite(value, [x, kernel, bias], (g) => {
     const spread = reshape(transpose(reshape(linear(g, transpose(matrix)), grouped.shape), swap), x.shape);

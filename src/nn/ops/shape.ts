@@ -11,7 +11,11 @@ export function reshape(x: Tensor, lengths: Shape): Tensor {
     throw new RangeError(`Shape [${x.shape}] cannot become [${lengths}].`);
   }
   if (sameShape(shape, x.shape)) return x;
-  return operation("Reshape", [x, integers(shape)], shape, (g) => [reshape(g, x.shape)]);
+  const { rectified } = x;
+  return {
+    ...operation("Reshape", [x, integers(shape)], shape, (g) => [reshape(g, x.shape)]),
+    rectified: rectified && ((slope) => reshape(rectified(slope), shape)),
+  };
 }
 
 /** Axis i of the result is axis `order[i]` of x. By default the last two change places. */

@@ -9,7 +9,7 @@ import { COLUMNS, DIMENSIONS, WINDOW_ROWS } from "./dimensions.js";
 import { featureWriter } from "./features.js";
 import type { Network } from "./network-file.js";
 import type { Normalisation } from "./normalisation.js";
-import { buildTile, TILE_WINDOWS, type Tile } from "./overlap.js";
+import { TILE_WINDOWS, tileEmbeddings } from "./overlap.js";
 
 export interface WindowRequest {
   /** With prices in ticks. Under `robust` a window also reads the row before it, if there is one. */
@@ -36,10 +36,10 @@ interface Group {
 const BATCH = 8;
 const GPU_BATCH = 128;
 /** A graph has fixed shapes, so tiles come in a few lengths. */
-const TILE_ROWS = [1, 4, 8, 16, 28].map((stride) => WINDOW_ROWS + stride * TILE_WINDOWS);
+const TILE_ROWS = [1, 2, 4, 7, 12, 20, 32, 50].map((stride) => WINDOW_ROWS + stride * TILE_WINDOWS);
 /** Measured costs of a tile, in plain windows: for the ends of its windows, and for each of its rows. */
-const TILE_COST = 9;
-const ROW_COST = 0.018;
+const TILE_COST = 7;
+const ROW_COST = 0.011;
 
 /** The length of the tile to use for these windows; undefined where they are cheaper one by one. */
 function tileRows(starts: readonly number[]): number | undefined {
@@ -79,17 +79,18 @@ export async function createEmbedder(
     return programs.get(embeddings) as Program<"embeddings">;
   };
   const plain = meanOverTime(trunk(parameter, input("features", [batch, WINDOW_ROWS, COLUMNS])));
-  const tiles = new Map<number, Tile>();
+  const tiles = new Map<number, Tensor>();
   // Places that a run leaves unused keep what was there before, which no other place reads.
   const buffer = new Float32Array(Math.max(batch * WINDOW_ROWS, ...TILE_ROWS) * COLUMNS);
 
   const embedTile = async ({ sequence, starts, index }: Group, rows: number, result: Float32Array): Promise<void> => {
-    const tile = tiles.get(rows) ?? buildTile(parameter, rows);
+    const tile = tiles.get(rows) ?? tileEmbeddings(parameter, rows);
     tiles.set(rows, tile);
     writeFeatures(sequence, starts[0], starts[starts.length - 1] + WINDOW_ROWS, buffer, 0);
-    const layouts = tile.place(starts.map((start) => start - starts[0]));
-    const program = await programOf(tile.embeddings);
-    const { embeddings } = await program.run({ ...layouts, features: buffer.subarray(0, rows * COLUMNS) });
+    const places = new Float32Array(TILE_WINDOWS);
+    places.set(starts.map((start) => start - starts[0]));
+    const program = await programOf(tile);
+    const { embeddings } = await program.run({ starts: places, features: buffer.subarray(0, rows * COLUMNS) });
     result.set(embeddings.subarray(0, starts.length * DIMENSIONS), index * DIMENSIONS);
   };
 

@@ -1,83 +1,83 @@
 // The trunk is a convolution in time, so windows that overlap share every row but the few near their ends that see the
-// zero padding. A tile runs its stretch of rows once, and after it, in the same long sequence, each window's two ends
-// behind a gap of padding. The ends grow at each stage, so the sequence is laid out anew before it.
-import { pad, take } from "../../../nn/ops/index.js";
+// zero padding. A tile runs the trunk three times: on its stretch of rows, on the heads of all its windows, and on their
+// tails. An end grows at each stage, by rows that it takes from the stretch.
+import * as op from "../../../nn/ops/index.js";
 import type { Parameter } from "../../../nn/parameters.js";
-import { input, type Tensor, type Values } from "../../../nn/tensor.js";
-import { meanOverTime, REACHES, trunk } from "./deeplob.js";
+import { constant, input, type Tensor } from "../../../nn/tensor.js";
+import { sum } from "../../../stats/describe.js";
+import { type AcrossRows, REACHES, trunk } from "./deeplob.js";
 import { COLUMNS, WINDOW_ROWS } from "./dimensions.js";
 
 /** Windows in a tile. */
-export const TILE_WINDOWS = 32;
+export const TILE_WINDOWS = 64;
 
 const TIME = 2;
-/** ONNX counts a negative position from the end, where a row of padding is added. */
-const PADDING = -1;
-const GAP = Math.max(...REACHES.flat());
+const [HEAD, TAIL] = [0, 1];
 
-/** Which rows of the sequence before a stage make up the one that it reads. */
-interface Layout {
-  positions: Float32Array;
-  /** Pairs of a place in `positions` and a row of the window, for each window's rows that are still shared. */
-  shared: Int32Array[];
+/** The row of the stretch at which each window starts. */
+const starts = input("starts", [TILE_WINDOWS]);
+
+/** The rows of an end that padding has reached before this stage. */
+function ownRows(end: number, stage = REACHES.length): number {
+  return sum(REACHES.slice(0, stage).map((reach) => reach[end]));
 }
 
-export interface Tile {
-  /** [TILE_WINDOWS, 96], from the input `features` [1, rows, 40] and those of `place`. */
-  embeddings: Tensor;
-  /** The inputs that put windows at these rows of the stretch. They hold until the next call. */
-  place(starts: ArrayLike<number>): Values;
+function rowNumbers(from: number, count: number): Tensor {
+  return constant(Array.from({ length: count }, (_, i) => from + i));
 }
 
-function rowsBetween(from: number, to: number): number[] {
-  return Array.from({ length: to - from }, (_, i) => from + i);
-}
-
-/** One layout for each stage, and a last one that lists every window's rows in order. */
-function planLayouts(rows: number): Layout[] {
-  // Rows before `head` and from `tail` on are a window's own: `ownAt[window][row]` is their place in the sequence.
-  let [head, tail] = [0, WINDOW_ROWS];
-  const ownAt = Array.from({ length: TILE_WINDOWS }, () => new Int32Array(WINDOW_ROWS));
-
-  const layOut = (positions: number[], gap: number, read: number[]): Layout => {
-    const shared = ownAt.map((own) => {
-      const pairs: number[] = [];
-      positions.push(...new Array(gap).fill(PADDING));
-      for (const row of read) {
-        if (row >= head && row < tail) pairs.push(positions.length, row);
-        own[row] = positions.push(own[row]) - 1;
-      }
-      return Int32Array.from(pairs);
-    });
-    return { positions: Float32Array.from(positions), shared };
-  };
-
-  const stages = REACHES.map(([back, ahead]) => {
-    const ends = [...rowsBetween(0, head + back + ahead), ...rowsBetween(tail - back - ahead, WINDOW_ROWS)];
-    const layout = layOut(rowsBetween(0, rows), GAP, ends);
-    [head, tail] = [head + back, tail - ahead];
-    return layout;
-  });
-  return [...stages, layOut([], 0, rowsBetween(0, WINDOW_ROWS))];
-}
-
-export function buildTile(parameter: Parameter, rows: number): Tile {
-  const layouts = planLayouts(rows);
-  const positions = layouts.map((layout, i) => input(`layout${i}`, [layout.positions.length]));
-  const values = Object.fromEntries(layouts.map((layout, i) => [`layout${i}`, layout.positions]));
-  const inception = trunk(parameter, input("features", [1, rows, COLUMNS]), (x, stage, fill) =>
-    take(pad(x, TIME, 0, 1, fill), TIME, positions[stage]),
-  );
+/** Notes what each operation reads, in order. */
+function recording(read: Tensor[]): AcrossRows {
+  const noted = (x: Tensor): Tensor => read[read.push(x) - 1];
   return {
-    embeddings: meanOverTime(take(inception, TIME, positions[REACHES.length])),
-    place(starts: ArrayLike<number>): Values {
-      for (const { positions, shared } of layouts) {
-        for (let window = 0; window < starts.length; window++) {
-          const pairs = shared[window];
-          for (let i = 0; i < pairs.length; i += 2) positions[pairs[i]] = starts[window] + pairs[i + 1];
-        }
-      }
-      return values;
+    convolve: (x, kernel, bias) => op.convolve(noted(x), kernel, bias),
+    slidingMax: (x, size) => op.slidingMax(noted(x), size),
+  };
+}
+
+/** For tensors [1, lanes, rows · windows, C] that hold one end of every window. `stretch` is from `recording`. */
+function atEnd(end: number, stretch: readonly Tensor[]): AcrossRows {
+  const waiting = [...stretch];
+  /** → [lanes, rows, windows, C], with all the rows that a kernel of this size reads besides padding. */
+  const extended = (x: Tensor, size: number, stage: number): Tensor => {
+    const own = ownRows(end, stage);
+    const more = REACHES[stage][end] + (end === HEAD ? size >> 1 : (size - 1) >> 1);
+    const rows = op.reshape(rowNumbers(end === HEAD ? own : WINDOW_ROWS - own - more, more), [-1, 1]);
+    const shared = op.take(waiting.shift() as Tensor, TIME, op.reshape(op.add(rows, starts), [-1]));
+    const joined = own === 0 ? shared : op.concat(end === HEAD ? [x, shared] : [shared, x], TIME);
+    return op.reshape(joined, [x.shape[1], -1, TILE_WINDOWS, x.shape[3]]);
+  };
+  return {
+    convolve(x: Tensor, kernel: Tensor, bias: Tensor, stage: number): Tensor {
+      const [size, , units] = kernel.shape;
+      const [before, after] = end === HEAD ? [(size - 1) >> 1, 0] : [0, size >> 1];
+      const y = op.convolveAbreast(extended(x, size, stage), kernel, bias, before, after);
+      return op.reshape(y, [1, x.shape[1], -1, units]);
+    },
+    slidingMax(x: Tensor, size: number, stage: number): Tensor {
+      const rows = extended(x, size, stage);
+      const [lanes, length] = rows.shape;
+      const kept = ownRows(end, stage + 1);
+      const from = end === HEAD ? 0 : length - kept;
+      const y = op.slice(op.slidingMax(op.reshape(rows, [lanes, length, -1]), size), 1, from, from + kept);
+      return op.reshape(y, x.shape.with(TIME, -1));
     },
   };
+}
+
+/** The embeddings [TILE_WINDOWS, 96], from the inputs `features` [1, rows, 40] and `starts`. */
+export function tileEmbeddings(parameter: Parameter, rows: number): Tensor {
+  const features = input("features", [1, rows, COLUMNS]);
+  const read: Tensor[] = [];
+  const stretch = trunk(parameter, features, recording(read));
+  const [heads, tails] = [HEAD, TAIL].map((end) => {
+    const ones = constant(new Float32Array(ownRows(end)).fill(1));
+    return op.linear(ones, op.reshape(trunk(parameter, features, atEnd(end, read)), [ownRows(end), -1]));
+  });
+  // [rows, windows], 1 where a row of the stretch lies between a window's ends.
+  const inWindow = op.sub(op.reshape(rowNumbers(0, rows), [-1, 1]), starts);
+  const between = op.step(op.mul(op.sub(inWindow, ownRows(HEAD) - 1), op.sub(WINDOW_ROWS - ownRows(TAIL), inWindow)));
+  // This way round, the runtime adds in the same order on any number of threads.
+  const middles = op.transpose(op.outerSum(stretch, between));
+  return op.div(op.add(middles, op.reshape(op.add(heads, tails), middles.shape)), WINDOW_ROWS);
 }
