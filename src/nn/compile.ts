@@ -1,4 +1,5 @@
 import { InputError } from "../common/input-error.js";
+import { mapValues } from "./adam.js";
 import { BLOCK, toBlocks } from "./blocked.js";
 import { currentDevice } from "./device.js";
 import { type Model, toOnnx } from "./onnx.js";
@@ -42,22 +43,28 @@ export async function compile<Output extends string>(
 
 /**
  * The same program on several workers, so that runs begun together go on side by side. One worker is this thread, and
- * so is a GPU's only one.
+ * so is a GPU's only one. Every run also reads the inputs in `common`, which may change in place while no run is
+ * under way. They reach the workers through shared memory.
  */
 export async function compileOnWorkers<Output extends string>(
   outputs: Record<Output, Tensor>,
   workers: number,
+  common: Values = {},
 ): Promise<Program<Output>> {
-  if (workers === 1 || currentDevice() !== "cpu") return compile(outputs);
+  if (workers === 1 || currentDevice() !== "cpu") {
+    const program = await compile(outputs);
+    return { ...program, run: (values) => program.run({ ...common, ...values }) };
+  }
   prepareRuntime();
   const { Tinypool } = await import("tinypool");
+  const shared = mapValues(common, ({ byteLength }) => new Float32Array(new SharedArrayBuffer(byteLength)));
   const pool = new Tinypool({
     filename: new URL("./program-worker.js", import.meta.url).href,
     minThreads: workers,
     maxThreads: workers,
     // A second run waits at the worker, which then does not idle while this thread hands out the next.
     concurrentTasksPerWorker: 2,
-    workerData: await modelOf(outputs),
+    workerData: { model: await modelOf(outputs), shared },
   });
   // A worker that is stopped inside the native runtime takes the process with it, so the pool closes only when idle.
   let idle: Promise<unknown> = Promise.resolve();
@@ -70,7 +77,12 @@ export async function compileOnWorkers<Output extends string>(
   try {
     const started = Array.from({ length: workers }, () => send<RuntimeName>(undefined, "start"));
     const [runtime] = await Promise.all(started);
-    return { runtime, run: (values) => send(values, "run"), release };
+    let running = 0;
+    const run = (values: Values): Promise<Record<Output, Float32Array>> => {
+      if (running++ === 0) for (const [name, array] of Object.entries(common)) shared[name].set(array);
+      return send<Record<Output, Float32Array>>(values, "run").finally(() => running--);
+    };
+    return { runtime, run, release };
   } catch (error) {
     await release();
     throw error;

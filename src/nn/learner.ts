@@ -26,9 +26,10 @@ export interface Learner {
 }
 
 const LOSS = "%loss";
+const GRADIENT = "%gradient";
 const RATES = "%rates";
 const MOMENTS = ["meanGradient", "meanSquare"] as const;
-const gradientName = (name: string): string => `%gradient ${name}`;
+const gradientName = (name: string): string => `${GRADIENT} ${name}`;
 const momentName = (moment: string, name: string): string => `%${moment} ${name}`;
 
 /** The mean of the arrays, added in order into the first. */
@@ -40,22 +41,29 @@ function average([total, ...others]: Float32Array[]): Float32Array {
   return total;
 }
 
-export async function hostLearner(
-  { loss, slopes, adam }: Objective,
-  state: AdamState,
-  workers: number,
-): Promise<Learner> {
-  const names = Object.keys(slopes);
-  const outputs = Object.fromEntries(names.map((name) => [gradientName(name), slopes[name]]));
-  const program = await compileOnWorkers<string>({ [LOSS]: loss, ...outputs }, workers);
+/** Views of one array, by name, one after another. */
+function cut(all: Float32Array, tensors: Record<string, Tensor>): Values {
+  let end = 0;
+  const views = Object.entries(tensors).map(([name, { shape }]) => {
+    end += sizeOf(shape);
+    return [name, all.subarray(end - sizeOf(shape), end)];
+  });
+  return Object.fromEntries(views);
+}
+
+/** A shard's gradient comes back as one array, which costs far less to pass between threads than many. */
+export async function hostLearner(objective: Objective, state: AdamState, workers: number): Promise<Learner> {
+  const { loss, slopes, adam } = objective;
+  const gradient = op.concat(
+    Object.values(slopes).map((slope) => op.reshape(slope, [-1])),
+    0,
+  );
+  const program = await compileOnWorkers({ [LOSS]: loss, [GRADIENT]: gradient }, workers, state.weights);
   return {
     runtime: program.runtime,
     async step(shards: readonly Promise<Values>[], learningRate: number): Promise<number> {
-      const results = await Promise.all(
-        shards.map(async (shard) => program.run({ ...state.weights, ...(await shard) })),
-      );
-      const gradient = names.map((name) => [name, average(results.map((result) => result[gradientName(name)]))]);
-      adamStep(state, Object.fromEntries(gradient), learningRate, adam);
+      const results = await Promise.all(shards.map(async (shard) => program.run(await shard)));
+      adamStep(state, cut(average(results.map((result) => result[GRADIENT])), slopes), learningRate, adam);
       return mean(results.map((result) => result[LOSS][0]));
     },
     fetch: async () => {},

@@ -1,8 +1,8 @@
 // Tensors that stay on the device from one run to the next.
 import { modelOf } from "./compile.js";
-import { inGpuTurn } from "./gpu-turns.js";
 import { type Held, instantiate, NEXT, type Program } from "./runtime.js";
 import type { Tensor, Values } from "./tensor.js";
+import { inGpuTurn } from "./turns.js";
 
 export class Residence {
   readonly #held: Held = new Map();

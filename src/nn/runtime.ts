@@ -2,9 +2,9 @@
 import { createRequire } from "node:module";
 import type * as Ort from "onnxruntime-common";
 import { currentDevice, type Device } from "./device.js";
-import { inGpuTurn } from "./gpu-turns.js";
 import type { Model } from "./onnx.js";
 import type { Values } from "./tensor.js";
+import { type InTurn, inGpuTurn, takeTurns } from "./turns.js";
 
 export type RuntimeName = "native" | "wasm";
 
@@ -24,6 +24,7 @@ export const NEXT = "%next ";
 interface Runtime {
   name: RuntimeName;
   ort: typeof Ort;
+  onCpu: InTurn;
 }
 
 const ERRORS_ONLY = 3;
@@ -43,14 +44,15 @@ function load(): Runtime {
   const require = createRequire(import.meta.url);
   if (process.env.LOBSCORE_RUNTIME !== "wasm") {
     try {
-      return { name: "native", ort: require("onnxruntime-node") };
+      return { name: "native", ort: require("onnxruntime-node"), onCpu: (work) => work() };
     } catch {
       // It is an optional dependency, and has no build for some systems.
     }
   }
   const ort: typeof Ort = require("onnxruntime-web");
   ort.env.wasm.numThreads = 1;
-  return { name: "wasm", ort };
+  // Runs that overlap would corrupt its one stack.
+  return { name: "wasm", ort, onCpu: takeTurns() };
 }
 
 /** Loads the runtime, and tells which it is. */
@@ -80,9 +82,9 @@ function sessionOptions(
  */
 export async function instantiate({ bytes, inputs, outputs }: Model, threads = 1, held?: Held): Promise<Program> {
   loaded ??= load();
-  const { name: runtime, ort } = loaded;
+  const { name: runtime, ort, onCpu } = loaded;
   const device = currentDevice();
-  const inTurn: typeof inGpuTurn = device === "cpu" ? (work) => work() : inGpuTurn;
+  const inTurn = device === "cpu" ? onCpu : inGpuTurn;
   const session = await inTurn(() => ort.InferenceSession.create(bytes, sessionOptions(device, threads, outputs)));
   const run = async (values: Values): Promise<Values> => {
     const feeds = Object.entries(inputs).map(([name, shape]) => {

@@ -95,9 +95,15 @@ export async function train(options: TrainingOptions): Promise<Trained> {
   const takeStep = async (): Promise<number> => {
     const { step } = state;
     if (readsWeights) await learner.fetch("weights");
-    const batches = Array.from({ length: shards }, async (_, shard) =>
-      options.batch(new Random(seed, "batch", step, shard), step, shard, readsWeights ? state.weights : {}),
-    );
+    // Each is made after the one before, which by then is on its way to a worker.
+    let last: Promise<unknown> = Promise.resolve();
+    const batches = Array.from({ length: shards }, (_, shard) => {
+      const batch = last.then(() =>
+        options.batch(new Random(seed, "batch", step, shard), step, shard, readsWeights ? state.weights : {}),
+      );
+      last = batch;
+      return batch;
+    });
     const value = await learner.step(batches, typeof learningRate === "number" ? learningRate : learningRate(step));
     if (!Number.isFinite(value)) {
       throw new InputError(

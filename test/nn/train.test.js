@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { test } from "node:test";
+import { fileURLToPath } from "node:url";
 import { adamStep, startAdam } from "../../dist/nn/adam.js";
 import { dense } from "../../dist/nn/layers.js";
 import * as op from "../../dist/nn/ops/index.js";
@@ -32,6 +34,12 @@ test("training finds the coefficients of a line", async () => {
 test("the number of threads changes no bit", async () => {
   const [one, two] = [await train({ ...regression, shards: 3 }), await train({ ...regression, shards: 3, threads: 2 })];
   assert.deepEqual(two.state, one.state);
+});
+
+test("nor does it on the portable runtime, whose runs must not overlap", () => {
+  const env = { ...process.env, NODE_TEST_CONTEXT: undefined, LOBSCORE_RUNTIME: "wasm" };
+  const args = ["--test-reporter=tap", "--test-name-pattern=^the number of threads", fileURLToPath(import.meta.url)];
+  assert.match(execFileSync(process.execPath, args, { env, encoding: "utf8" }), /^# pass 1$/m);
 });
 
 test("an interrupted run resumes to the same weights", async () => {
