@@ -3,15 +3,7 @@
 // channels, so our [..., time, 16] is in that layout already, and these forms call them directly, for learning too.
 // Each gives undefined for shapes that it does not serve.
 import { pad, reshape, transpose } from "./ops/shape.js";
-import {
-  type Attributes,
-  type BlockedForms,
-  lengthOf,
-  NO_GRADIENT,
-  type Shape,
-  sizeOf,
-  type Tensor,
-} from "./tensor.js";
+import { type Attributes, lengthOf, NO_GRADIENT, type OtherForms, type Shape, sizeOf, type Tensor } from "./tensor.js";
 
 export const BLOCK = 16;
 export const BLOCKED_DOMAIN = "com.microsoft.nchwc";
@@ -33,7 +25,7 @@ function fromBlocks(y: Tensor): Tensor {
   return blockedOperation("ReorderOutput", [y], [count, height, width, channels], { channels, channels_last: 1 });
 }
 
-function bothForms(build: (activation: Attributes) => Tensor): BlockedForms {
+function bothForms(build: (activation: Attributes) => Tensor): OtherForms {
   return {
     blocked: build({}),
     rectified: (slope) => build({ activation: "LeakyRelu", activation_params: { floats: [slope] } }),
@@ -47,7 +39,7 @@ export function blockedCorrelation(
   bias: Tensor | undefined,
   pads: readonly number[],
   shape: Shape,
-): BlockedForms | undefined {
+): OtherForms | undefined {
   const [height, width, channels, units] = kernel.shape;
   if (channels % BLOCK !== 0 || units % BLOCK !== 0) return undefined;
   const split = reshape(kernel, [-1, channels / BLOCK, BLOCK, units / BLOCK, BLOCK]);
@@ -61,7 +53,7 @@ export function blockedCorrelation(
 }
 
 /** [B, lanes, T, C] → [B, lanes / span, T, 16] by a kernel [span, C, 16]. Neighbouring lanes are blocks of channels. */
-export function blockedMerge(x: Tensor, kernel: Tensor, bias: Tensor): BlockedForms | undefined {
+export function blockedMerge(x: Tensor, kernel: Tensor, bias: Tensor): OtherForms | undefined {
   const [batch, , steps] = x.shape;
   const [span, channels, units] = kernel.shape;
   // Less than a block of input channels is read as plain planes.

@@ -19,7 +19,7 @@ async function probeBlocks(): Promise<boolean> {
   if (process.arch !== "x64" || runtimeName() !== "native") return false;
   const channels = 4;
   const blocks = toBlocks(input("x", [1, 1, 1, channels]));
-  const probe = await instantiate(toOnnx({ blocks }, true));
+  const probe = await instantiate(toOnnx({ blocks }, "blocked"));
   const result = await probe.run({ x: new Float32Array(channels) });
   await probe.release();
   return result.blocks.length === BLOCK;
@@ -27,10 +27,10 @@ async function probeBlocks(): Promise<boolean> {
 
 /** In the fastest operators that the current device has. */
 export async function modelOf(outputs: Record<string, Tensor>): Promise<Model> {
-  if (currentDevice() !== "cpu") return toOnnx(outputs);
+  if (currentDevice() !== "cpu") return toOnnx(outputs, currentDevice() === "webgpu" ? "webgpu" : undefined);
   // A build without blocked operators refuses the probe.
   blocksFit ??= probeBlocks().catch(() => false);
-  return toOnnx(outputs, await blocksFit);
+  return toOnnx(outputs, (await blocksFit) ? "blocked" : undefined);
 }
 
 /** A program that computes `outputs` on the calling thread. Release it when done. */

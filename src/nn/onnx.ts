@@ -41,8 +41,8 @@ function valueInfo(name: string, shape: Shape): MessageInitShape<typeof ValueInf
   return { name, type: { value: { case: "tensorType", value: { elemType: DataType.FLOAT, shape: { dim } } } } };
 }
 
-/** The graph behind `outputs`, in standard operators unless `blocked`. Equal operations on equal inputs are written once. */
-export function toOnnx(outputs: Record<string, Tensor>, blocked = false): Model {
+/** The graph behind `outputs`, in this form where a tensor has it. Equal operations on equal inputs are written once. */
+export function toOnnx(outputs: Record<string, Tensor>, form?: "blocked" | "webgpu"): Model {
   const inputs: Record<string, Shape> = {};
   const nodes: MessageInitShape<typeof NodeProtoSchema>[] = [];
   const constants: MessageInitShape<typeof TensorProtoSchema>[] = [];
@@ -57,7 +57,8 @@ export function toOnnx(outputs: Record<string, Tensor>, blocked = false): Model 
   };
 
   const nameOf = (tensor: Tensor): string => {
-    if (blocked && tensor.blocked) return names.get(tensor.blocked) as string;
+    const other = form && tensor[form];
+    if (other) return names.get(other) as string;
     if (tensor.kind === "composite") return names.get(tensor.value) as string;
     if (tensor.kind === "input") {
       inputs[tensor.name] = tensor.shape;
@@ -75,7 +76,8 @@ export function toOnnx(outputs: Record<string, Tensor>, blocked = false): Model 
     });
   };
   const computedFrom = (tensor: Tensor): readonly Tensor[] => {
-    if (blocked && tensor.blocked) return [tensor.blocked];
+    const other = form && tensor[form];
+    if (other) return [other];
     return tensor.kind === "composite" ? [tensor.value] : inputsOf(tensor);
   };
   for (const tensor of inOrder(Object.values(outputs), computedFrom)) names.set(tensor, nameOf(tensor));
@@ -91,7 +93,7 @@ export function toOnnx(outputs: Record<string, Tensor>, blocked = false): Model 
     input: Object.entries(inputs).map(([name, shape]) => valueInfo(name, shape)),
     output: Object.entries(outputs).map(([name, { shape }]) => valueInfo(name, shape)),
   };
-  const opsetImport = [{ version: OPSET }, ...(blocked ? [{ domain: BLOCKED_DOMAIN, version: 1n }] : [])];
+  const opsetImport = [{ version: OPSET }, ...(form === "blocked" ? [{ domain: BLOCKED_DOMAIN, version: 1n }] : [])];
   const model = create(ModelProtoSchema, { irVersion: IR_VERSION, opsetImport, graph });
   return { bytes: toBinary(ModelProtoSchema, model), inputs, outputs: Object.keys(outputs) };
 }

@@ -2,12 +2,15 @@
  * A symbolic float32 tensor of fixed shape. Building one computes nothing: `compile` turns the graph behind some
  * tensors into a program, and `gradients` extends the graph.
  */
-export type Tensor = (Input | Constant | Operation | Composite) & BlockedForms;
+export type Tensor = (Input | Constant | Operation | Composite) & OtherForms;
 
-/** Faster ways to the same values, for a runtime that has the operators of blocked.ts. Gradients do not see them. */
-export interface BlockedForms {
+/** Other ways to the same values, each for one kind of runtime. Gradients do not see them. */
+export interface OtherForms {
+  /** In operators that WebGPU has, where the runtime would otherwise go back to the CPU. */
+  webgpu?: Tensor;
+  /** In the operators of blocked.ts. */
   blocked?: Tensor;
-  /** With a leaky rectifier applied in the same pass. */
+  /** The blocked form with a leaky rectifier applied in the same pass. */
   rectified?(slope: number): Tensor;
 }
 

@@ -70,6 +70,6 @@ test("merges give the same values in blocked and standard operators", async () =
 
 test("a model has blocked operators only when they are asked for", () => {
   const y = op.convolve(input("x", [1, 8, 16]), input("kernel", [3, 16, 16]));
-  const mentions = (blocked) => Buffer.from(toOnnx({ y }, blocked).bytes).includes("nchwc");
-  assert.deepEqual([mentions(false), mentions(true)], [false, true]);
+  const mentions = (form) => Buffer.from(toOnnx({ y }, form).bytes).includes("nchwc");
+  assert.deepEqual([mentions(undefined), mentions("blocked")], [false, true]);
 });

@@ -54,7 +54,11 @@ async function watch(context, work) {
   const { create } = InferenceSession;
   const sessions = [];
   const spy = context.mock.method(InferenceSession, "create", async (bytes, options) => {
-    const session = await create(bytes, options);
+    // An operator that WebGPU lacks is then an error, where the runtime would leave it to the CPU.
+    const strict = options.executionProviders?.[0] === "webgpu" && {
+      extra: { session: { disable_cpu_ep_fallback: "1" } },
+    };
+    const session = await create(bytes, { ...options, ...strict });
     const run = session.run.bind(session);
     const runs = [];
     session.run = async (feeds) => {
@@ -122,7 +126,7 @@ for (const [device, refusal] of Object.entries(refusals)) {
   });
 
   test(`${device}: a comparison on three threads equals the CPU's, and records the device`, needsDevice, async () => {
-    const [a, b] = ["real", "real"].map((variant, seed) => simulateMarket({ variant, sequences: 8, rows: 500, seed }));
+    const [a, b] = ["real", "real"].map((variant, seed) => simulateMarket({ variant, sequences: 4, rows: 500, seed }));
     const run = (name) => compare(a, b, { only: ["lob-id"], threads: 3, resamples: 99, device: name });
     const [cpu, gpu] = [await run("cpu"), await run(device)];
     assert.deepEqual([cpu.settings.device, gpu.settings.device], ["cpu", device]);

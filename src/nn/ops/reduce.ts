@@ -1,5 +1,5 @@
-import { axisOf, integers, operation, type Shape, sizeOf, type Tensor } from "../tensor.js";
-import { exp, mul, sub } from "./elementwise.js";
+import { axisOf, integers, NO_GRADIENT, operation, type Shape, sizeOf, type Tensor } from "../tensor.js";
+import { exp, log, mul, sub } from "./elementwise.js";
 import { broadcast, reshape } from "./shape.js";
 
 /** Over `axes`, by default all. They are dropped, or with `keep` left at length 1. */
@@ -30,5 +30,9 @@ export function softmax(x: Tensor): Tensor {
 
 /** Over the last axis. */
 export function logSoftmax(x: Tensor): Tensor {
-  return operation("LogSoftmax", [x], x.shape, (g, y) => [sub(g, mul(exp(y), sum(g, [-1], true)))]);
+  const lowered = sub(x, operation("ReduceMax", [x, integers([-1])], x.shape.with(-1, 1), NO_GRADIENT));
+  return {
+    ...operation("LogSoftmax", [x], x.shape, (g, y) => [sub(g, mul(exp(y), sum(g, [-1], true)))]),
+    webgpu: sub(lowered, log(sum(exp(lowered), [-1], true))),
+  };
 }
