@@ -18,7 +18,7 @@ const FORMAT_VERSION = 1;
 
 export interface EmbedOptions
   extends ReadOptions,
-    Pick<CompareOptions, "protocol" | "embedding" | "tick" | "priceScale" | "threads" | "onProgress"> {
+    Pick<CompareOptions, "protocol" | "embedding" | "tick" | "priceScale" | "threads" | "device" | "onProgress"> {
   /** The `.npy` file for the embeddings. Where its windows start goes beside it, in `NAME.windows.json`. */
   out?: string;
   /** The file for the network, with the tick and the normalisation that its features need. */

@@ -80,7 +80,7 @@ export async function slurm(
   sbatch.forEach(checkSbatchOption);
 
   const request = { real, generated: models, options, sbatch, retries };
-  // Nothing is measured here, so one thread and no GPU will do, whatever the jobs get.
+  // Nothing is measured here, so one thread will do, whatever the jobs get.
   const threads = Math.min(1, options.threads ?? 1);
   // The jobs look for the device, since the machine that submits them often has none.
   choose("device", options.device ?? "cpu", DEVICES);

@@ -136,7 +136,7 @@ test("other data, code or options make another run, but another seed or output d
     (await slurm("real", "model", { ...OPTIONS, plugins: ["plugin.mjs"], dryRun: true, ...options })).folder;
   const folders = [await folderOf()];
   assert.equal(await folderOf({ seed: 5, html: "a.html", threads: 8, partition: "long" }), folders[0]);
-  for (const options of [{ tick: 50 }, { protocol: "published" }, { from: "09:31" }, { tasks: 7 }])
+  for (const options of [{ tick: 50 }, { protocol: "published" }, { from: "09:31" }, { tasks: 7 }, { device: "cuda" }])
     folders.push(await folderOf(options));
   appendFileSync("inner.mjs", "\n");
   folders.push(await folderOf());

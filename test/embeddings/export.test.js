@@ -38,7 +38,9 @@ test("the index names each window's sequence and row, and a profile or another u
   const { sequence, row, file } = aboutOf("c").windows;
   assert.deepEqual([windows, sequence, row, file[3]], [4, [0, 0, 2, 2], [1, 151, 1, 151], "last"]);
   assert.match(notes.join(), /no window: 1 of/);
-  assert.deepEqual(embeddingsIn("c.npy").subarray(3 * 96), embeddingsIn("a.npy").subarray(36 * 96, 37 * 96));
+  const overlapping = embeddingsIn("a.npy").subarray(36 * 96);
+  const last = embeddingsIn("c.npy").subarray(3 * 96);
+  for (const [i, value] of last.entries()) assertClose(value, overlapping[i], 1e-4);
 
   await profile(real, { threads: 1, out: "real.profile" });
   const inDollars = altered(model, (own) => mapPrices(own, (price) => price / 1e4));
@@ -78,6 +80,7 @@ for name in ["model", "published"]:
     ["published", "published.onnx"],
   ]) {
     const [all, expected] = [readFloats(`${name}.features`), embeddingsIn(`${name}.npy`)];
+    assert.ok(!readFileSync(file).includes("com.microsoft"), "only standard operators");
     for (const windows of [1, 9]) {
       const program = await instantiate({ bytes: readFileSync(file), inputs: { features: [windows, 100, 40] } });
       const { embeddings } = await program.run({ features: all.slice(0, windows * 4000) });

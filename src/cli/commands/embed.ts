@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { PROTOCOLS } from "../../api/compare.js";
 import { type EmbedOptions, embed } from "../../api/embed.js";
+import { deviceOption } from "../device-option.js";
 import { count, positiveNumber } from "../option-values.js";
 import { withProgress } from "../progress-line.js";
 import { addReadOptions } from "../read-options.js";
@@ -20,6 +21,7 @@ export function register(program: Command): void {
     .option("--embedding <file>", "a network from lobscore train, in its place")
     .option("--tick <size>", "the tick of the reference (default: inferred)", positiveNumber)
     .option("--price-scale <factor>", "multiply prices into the reference's unit (default: recognised)", positiveNumber)
+    .addOption(deviceOption())
     .option("--threads <n>", "threads to use (default: all cores)", count);
   addReadOptions(command).action(async (data: string, flags: EmbedOptions) => {
     const { files, windows, notes } = await withProgress((onProgress) => embed(data, { ...flags, onProgress }));
