@@ -1,10 +1,10 @@
 import {
   type AsyncBuffer,
-  type ColumnData,
   type FileMetaData,
   parquetMetadataAsync,
   parquetRead,
   parquetSchema,
+  type SubColumnData,
 } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { InputError } from "../../common/input-error.js";
@@ -61,17 +61,28 @@ function rowGroups({ row_groups: groups }: FileMetaData): { rowStart: number; ro
   });
 }
 
+/**
+ * Declares 64-bit integers to be decimals without places. The library then converts each entry of a dictionary to a
+ * number once, where it would make a BigInt for every row.
+ */
+function withoutBigInts(metadata: FileMetaData): FileMetaData {
+  const schema = metadata.schema.map((element) =>
+    element.type === "INT64" && !element.logical_type && (element.converted_type ?? "INT_64") === "INT_64"
+      ? { ...element, converted_type: "DECIMAL" as const, scale: 0 }
+      : element,
+  );
+  return { ...metadata, schema };
+}
+
 function copyNumbers(page: ArrayLike<unknown>, out: Float64Array, at: number): void {
-  let [previous, number]: [unknown, number] = [null, Number.NaN];
   for (let i = 0; i < page.length; i++) {
     const value = page[i];
-    if (typeof value === "number") out[at + i] = value;
-    else {
-      if (value !== previous) number = value === null ? Number.NaN : Number(value);
-      previous = value;
-      out[at + i] = number;
-    }
+    out[at + i] = typeof value === "number" ? value : Number(value ?? Number.NaN);
   }
+}
+
+function copyValues(page: ArrayLike<unknown>, out: unknown[], at: number): void {
+  for (let i = 0; i < page.length && at + i < out.length; i++) out[at + i] = page[i];
 }
 
 async function parquetTable(source: FileRef, file: string): Promise<Table | undefined> {
@@ -88,42 +99,43 @@ async function parquetTable(source: FileRef, file: string): Promise<Table | unde
   );
   const groups = rowGroups(metadata);
   if (groups.length === 0) return undefined;
-  /** Numbers are packed as their pages arrive, which takes a fraction of the memory of the library's plain arrays. */
+  const numericMetadata = withoutBigInts(metadata);
+  /** Into `doubles`, where it is given. */
   const read = async (
     index: number,
     rowStart: number,
     rowEnd: number,
-    asDoubles: boolean,
+    doubles?: Float64Array,
   ): Promise<ArrayLike<unknown>> => {
-    const pages: ColumnData[] = [];
+    const values = doubles ?? new Array<unknown>(rowEnd - rowStart);
+    let reached = 0;
+    const onPage = ({ columnData, rowStart: from, rowEnd: to }: SubColumnData): void => {
+      if (values instanceof Float64Array) copyNumbers(columnData, values, from - rowStart);
+      else copyValues(columnData, values, from - rowStart);
+      reached = to;
+      // The library keeps every page until the column ends, and the collector would move each boxed number in them.
+      if (Array.isArray(columnData)) columnData.length = 0;
+    };
     try {
-      const onChunk = (page: ColumnData): number => pages.push(page);
       await parquetRead({
         file: buffer,
-        metadata,
+        metadata: doubles ? numericMetadata : metadata,
         compressors,
         parsers,
         columns: [names[index]],
         rowStart,
         rowEnd,
-        onChunk,
+        onPage,
       });
-      if (!((pages.at(-1)?.rowEnd ?? 0) >= rowEnd)) throw new Error(`column ${names[index]} lacks rows`);
+      if (!(reached >= rowEnd)) throw new Error(`column ${names[index]} lacks rows`);
     } catch (error) {
       throw damaged(file, "Parquet", error);
-    }
-    const values = asDoubles ? new Float64Array(rowEnd - rowStart) : new Array<unknown>(rowEnd - rowStart);
-    for (const { columnData, rowStart: at } of pages) {
-      if (values instanceof Float64Array) copyNumbers(columnData, values, at - rowStart);
-      else
-        for (let i = 0; i < columnData.length && at - rowStart + i < values.length; i++)
-          values[at - rowStart + i] = columnData[i];
     }
     return values;
   };
   const sample: string[][] = Array.from({ length: Math.min(SAMPLE_ROWS, groups[0].rowEnd) }, () => []);
   for (const [index, { unit, zone }] of fields.entries()) {
-    const values = await read(index, 0, sample.length, false);
+    const values = await read(index, 0, sample.length);
     for (const [row, cells] of sample.entries()) cells.push(toText(values[row], unit, zone));
   }
   return {
@@ -138,6 +150,8 @@ async function parquetTable(source: FileRef, file: string): Promise<Table | unde
       ];
       const plain = Object.values(plan.fields).filter(({ kind }) => kind === "number");
       const numbers = new Set([...plan.book, ...plain.map(({ column }) => column)]);
+      // Batches are copies, so the columns of one group serve the next.
+      const rooms: Float64Array[] = [];
       for (const { rowStart, rowEnd } of groups.filter((group) => group.rowEnd >= first && group.rowStart < last)) {
         if ((rowEnd - rowStart) * wanted.length > MAX_GROUP_VALUES) {
           throw new InputError(
@@ -146,7 +160,9 @@ async function parquetTable(source: FileRef, file: string): Promise<Table | unde
         }
         const columns = new Map<number, ArrayLike<unknown>>();
         for (const index of wanted) {
-          columns.set(index, await read(index, rowStart, rowEnd, fields[index].numeric && numbers.has(index)));
+          if (fields[index].numeric && numbers.has(index) && !(rooms[index]?.length >= rowEnd - rowStart))
+            rooms[index] = new Float64Array(rowEnd - rowStart);
+          columns.set(index, await read(index, rowStart, rowEnd, rooms[index]));
         }
         const step = pieceRows(plan.book.length / 4);
         for (let from = rowStart; from < rowEnd; from += step) {
