@@ -17,16 +17,14 @@ export function startsWith(bytes: Buffer, magic: string): boolean {
   return bytes.toString("latin1", 0, magic.length) === magic;
 }
 
-/** Up to `length` bytes of a file on disk, and the file's size. */
-export function readAt(path: string, start: number, length: number): { bytes: Buffer; size: number } {
+/** Up to `length` bytes of a file on disk, in `room` or else in new memory, and the file's size. */
+export function readAt(path: string, start: number, length: number, room?: Buffer): { bytes: Buffer; size: number } {
   const descriptor = openSync(path, "r");
   try {
     const { size } = fstatSync(descriptor);
-    const bytes = Buffer.allocUnsafeSlow(Math.max(0, Math.min(size - start, length)));
-    return {
-      bytes: bytes.subarray(0, bytes.length > 0 ? readSync(descriptor, bytes, 0, bytes.length, start) : 0),
-      size,
-    };
+    const count = Math.max(0, Math.min(size - start, length));
+    const bytes = room ?? Buffer.allocUnsafeSlow(count);
+    return { bytes: bytes.subarray(0, count > 0 ? readSync(descriptor, bytes, 0, count, start) : 0), size };
   } finally {
     closeSync(descriptor);
   }
@@ -35,11 +33,13 @@ export function readAt(path: string, start: number, length: number): { bytes: Bu
 /** Synchronous reads are several times faster than a stream for small files. Between blocks, other work gets a turn. */
 async function* storedBytes({ path, member }: FileRef): AsyncGenerator<Buffer> {
   const { start = 0, packedSize = Number.POSITIVE_INFINITY } = member ?? {};
+  let room: Buffer | undefined;
   for (let done = 0; ; await setImmediate()) {
-    const { bytes, size } = readAt(path, start + done, Math.min(packedSize - done, BLOCK_BYTES));
+    const { bytes, size } = readAt(path, start + done, Math.min(packedSize - done, BLOCK_BYTES), room);
     done += bytes.length;
     yield bytes;
     if (done >= Math.min(size - start, packedSize)) return;
+    room ??= Buffer.allocUnsafeSlow(BLOCK_BYTES);
   }
 }
 
@@ -50,7 +50,7 @@ export function packingOf(head: Buffer): Packing | undefined {
   return magic === 0xfd2fb528 || magic >>> 4 === 0x184d2a5 ? "zstd" : undefined;
 }
 
-/** A stream whose first block has been looked at. `chunks` still yields it. */
+/** A stream whose first block has been looked at. `chunks` still yields it. Each later block may overwrite the last. */
 export interface Peeked {
   head: Buffer;
   chunks: AsyncGenerator<Buffer>;
@@ -91,7 +91,7 @@ export async function hold(file: FileRef, chunks: AsyncIterable<Buffer>): Promis
   for await (const chunk of chunks) {
     size += chunk.length;
     if (size > MAX_HELD_BYTES) throw refuse();
-    parts.push(chunk);
+    parts.push(Buffer.from(chunk));
   }
   const held = new Uint8Array(new SharedArrayBuffer(size));
   for (let part = parts.pop(); part; part = parts.pop()) {

@@ -50,9 +50,9 @@ class Queue {
 
   take(rows: number): Sequence {
     const held = this.held as Sequence;
-    // What stays is copied, so that the piece handed on shares no memory with the next.
-    this.held = rows < held.rows ? copyRows(held, rows) : undefined;
-    return this.held ? sliceRows(held, 0, rows) : held;
+    this.held = rows < held.rows ? sliceRows(held, rows) : undefined;
+    // It is a copy where rows stay, so that it shares no memory with the next piece.
+    return this.held ? copyRows(held, 0, rows) : held;
   }
 }
 
@@ -112,7 +112,7 @@ export const reader: Reader<PairContent> = {
       readTable(
         { reader: "table", file: content.messages },
         options,
-        { ...quiet, threads: Math.ceil((reading.threads ?? 1) / 4) },
+        { ...quiet, threads: Math.ceil((reading.threads ?? 1) / 2) },
         "messages",
       ),
     );

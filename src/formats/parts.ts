@@ -3,35 +3,41 @@ import { InputError } from "../common/input-error.js";
 import { type Clock, dayOf } from "./clock.js";
 import type { Reading } from "./dataset.js";
 import { errorAt } from "./errors.js";
+import type { Held } from "./held.js";
 import type { Layout } from "./layouts/layout.js";
 import { KEY_ROLES } from "./layouts/roles.js";
 import { MAX_PARTS } from "./limits.js";
-import { allocateBatch, type Batch, Labels, type Plan, pickBatch, type Span, type Table } from "./table.js";
+import { type Batch, type Plan, pickBatch, type Span, type Table } from "./table.js";
 
 const KEY_SEPARATOR = "\n";
 /** A sequence may run through midnight, but not over a night. */
 const MAX_PAUSE_SECONDS = 3600;
 
-/** One sequence of a table. */
-export interface Part {
+/** What tells sequences apart. */
+interface Identity {
   /** The texts of its key columns, in lower case and joined. */
   key: string;
   /** Days since 1970, or NaN. */
   day: number;
+  /** Both in one text. */
+  name: string;
+}
+
+/** One sequence of a table. */
+export interface Part extends Identity {
   span: Span;
   rows: number;
+  /** Of all days of its key, with those that only open a book. */
+  keyRows: number;
   /** The texts of its first row, by role. */
   labels: Record<string, string>;
   /** True where the table holds nothing else. */
   whole?: boolean;
-  /** Its rows, in memory that threads share, so that a table of many parts is not read again for each. */
-  held?: Batch;
+  held?: Held;
 }
 
 /** Consecutive rows of a batch that share a key and a day. */
-interface Run {
-  key: string;
-  day: number;
+export interface Run extends Identity {
   from: number;
   to: number;
 }
@@ -45,6 +51,12 @@ function continues(columns: Float64Array[], row: number): boolean {
   return true;
 }
 
+function codeOf(columns: Float64Array[], row: number, base: number): number {
+  let code = 0;
+  for (let i = 0; i < columns.length; i++) code = code * base + columns[i][row];
+  return code;
+}
+
 /** Cuts localised batches into runs. A row without a date belongs to the day of the row before it. */
 export class Splitter {
   #day = Number.NaN;
@@ -54,6 +66,8 @@ export class Splitter {
     const { seconds } = fields;
     const keys = labels.map((text) => text.normalize("NFKC").toLowerCase());
     const runs: Run[] = [];
+    // Where instruments take turns each row is a run, so texts are joined once: by the labels, as digits of one number.
+    const known = new Map<number, Identity>();
     for (let from = 0; from < rows; ) {
       this.#day = (seconds && dayOf(seconds[from])) || this.#day;
       let to = from + 1;
@@ -63,7 +77,14 @@ export class Splitter {
         !(seconds && dayOf(seconds[to]) > 0 && dayOf(seconds[to]) !== this.#day)
       )
         to++;
-      runs.push({ key: columns.map((column) => keys[column[from]]).join(KEY_SEPARATOR), day: this.#day, from, to });
+      const code = codeOf(columns, from, labels.length);
+      let identity = known.get(code);
+      if (!identity || !Object.is(identity.day, this.#day) || code > Number.MAX_SAFE_INTEGER) {
+        const key = columns.map((column) => keys[column[from]]).join(KEY_SEPARATOR);
+        identity = { key, day: this.#day, name: `${key} ${this.#day}` };
+        known.set(code, identity);
+      }
+      runs.push({ key: identity.key, day: identity.day, name: identity.name, from, to });
       from = to;
     }
     return runs;
@@ -80,7 +101,7 @@ function surveyPlan({ plan, updates }: Layout): Plan {
 /** The parts of a table, from its key and time columns alone. */
 export async function survey(table: Table, layout: Layout, clock: Clock, reading: Reading): Promise<Part[]> {
   const parts = new Map<string, Part>();
-  const keys = new Set<string>();
+  const keys = new Map<string, number>();
   const timeless: string[] = [];
   const splitter = new Splitter();
   const [flagField = "", openingBits = 0] = layout.updates?.opening ?? [];
@@ -88,9 +109,8 @@ export async function survey(table: Table, layout: Layout, clock: Clock, reading
     clock.localise(batch);
     const { lines } = batch;
     let details: Batch | undefined;
-    for (const { key, day, from, to } of splitter.runs(batch)) {
-      keys.add(key);
-      const name = `${key} ${day}`;
+    for (const { key, day, name, from, to } of splitter.runs(batch)) {
+      keys.set(key, (keys.get(key) ?? 0) + to - from);
       let part = parts.get(name);
       if (!part) {
         details ??= batch.details?.() ?? batch;
@@ -100,7 +120,7 @@ export async function survey(table: Table, layout: Layout, clock: Clock, reading
         const named = [...KEY_ROLES, "symbol"]
           .filter((role) => fields[role])
           .map((role) => [role, labels[fields[role][from]]]);
-        part = { key, day, span: [lines[from], 0], rows: 0, labels: Object.fromEntries(named) };
+        part = { key, day, name, span: [lines[from], 0], rows: 0, keyRows: 0, labels: Object.fromEntries(named) };
         if (parts.set(name, part).size > MAX_PARTS) {
           throw new InputError(`${table.file} has more than ${MAX_PARTS} instruments and days, which is the limit.`);
         }
@@ -110,6 +130,7 @@ export async function survey(table: Table, layout: Layout, clock: Clock, reading
     }
   }
   const found = [...parts.values()];
+  for (const part of found) part.keyRows = keys.get(part.key) ?? 0;
   const stray = timeless.map((name) => parts.get(name)).find((part) => part?.rows === 1 && part.key !== "");
   if (stray && keys.size > 1)
     throw errorAt(
@@ -166,56 +187,4 @@ export class OneSequence extends Splitter {
       if (seconds) this.#seconds = seconds[to - 1];
     }
   }
-}
-
-/** Reads the table once and gives each part its rows. Parts that are kept by updates share those of their key. */
-export async function holdParts(
-  table: Table,
-  layout: Layout,
-  clock: Clock,
-  parts: Part[],
-  reading: Reading,
-): Promise<void> {
-  const { plan, updates } = layout;
-  const nameOf = ({ key, day }: Part | Run): string => (updates ? key : `${key} ${day}`);
-  const taken = new Map(parts.map((part): [string, Batch[]] => [nameOf(part), []]));
-  const labels = new Labels();
-  const splitter = new Splitter();
-  for await (const batch of table.batches(plan, reading)) {
-    clock.localise(batch);
-    const rowsByName = new Map<string, number[]>();
-    for (const run of splitter.runs(batch)) {
-      const rows = rowsByName.get(nameOf(run)) ?? [];
-      for (let row = run.from; row < run.to; row++) rows.push(row);
-      rowsByName.set(nameOf(run), rows);
-    }
-    const renumbered = batch.labels.map((text) => labels.indexOf(text));
-    for (const [name, { kind }] of Object.entries(plan.fields)) {
-      if (kind === "label") batch.fields[name] = batch.fields[name].map((label) => renumbered[label]);
-    }
-    for (const [name, rows] of rowsByName) taken.get(name)?.push(pickBatch(batch, rows));
-  }
-  const held = new Map([...taken].map(([name, batches]) => [name, share(batches.splice(0), plan, labels.texts)]));
-  for (const part of parts) part.held = held.get(nameOf(part));
-}
-
-function share(batches: Batch[], plan: Plan, texts: string[]): Batch {
-  const whole = allocateBatch(
-    plan,
-    batches.reduce((rows, batch) => rows + batch.rows, 0),
-    SharedArrayBuffer,
-  );
-  let row = 0;
-  for (const { rows, book, fields, lines } of batches) {
-    whole.book.set(book, row * plan.book.length);
-    whole.lines.set(lines, row);
-    for (const name in whole.fields) whole.fields[name].set(fields[name], row);
-    row += rows;
-  }
-  // Only the labels in use are kept, since each source is copied to a thread with its own.
-  const labels = new Labels();
-  for (const [name, { kind }] of Object.entries(plan.fields)) {
-    if (kind === "label") whole.fields[name].set(whole.fields[name].map((label) => labels.indexOf(texts[label])));
-  }
-  return { ...whole, labels: labels.texts };
 }

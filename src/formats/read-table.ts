@@ -1,17 +1,15 @@
 import type { Sequence } from "../market/sequence.js";
-import type { Problem } from "../result/result.js";
 import type { ArrayColumns } from "./binary/arrays.js";
 import { Clock, dayOf, timesOf } from "./clock.js";
 import type { FileRef, Reader, Reading, ReadOptions } from "./dataset.js";
+import { heldBatches } from "./held.js";
 import type { Layout, Rows } from "./layouts/layout.js";
 import { recognise } from "./layouts/recognise.js";
 import { KEY_ROLES } from "./layouts/roles.js";
-import { pieceRows } from "./limits.js";
 import { openTable } from "./open-table.js";
 import { mayHoldSeveral, OneSequence, type Part, rowsOfPart, spanToRead } from "./parts.js";
-import { range } from "./pieces.js";
 import { type ProblemKind, report } from "./problems.js";
-import { type Batch, type Heading, pickBatch, type Table, withoutFields } from "./table.js";
+import { type Batch, type Table, withoutFields } from "./table.js";
 import { isDated } from "./times.js";
 
 export interface TableContent {
@@ -21,20 +19,10 @@ export interface TableContent {
   arrays?: ArrayColumns;
   /** Absent where the table is known to be one sequence. */
   part?: Part;
-  /** Beside a part that is held, so that the file need not be opened. */
-  heading?: Heading;
-  /** What was met while the parts were taken in. The first of them reports it. */
-  problems?: Problem[];
 }
 
 export async function tableOf({ file, arrays }: TableContent): Promise<Table | undefined> {
   return arrays ? (await import("./binary/arrays.js")).arrayTable(arrays) : openTable(file);
-}
-
-async function* heldBatches(held: Batch, lastLine: number, { plan }: Layout): AsyncGenerator<Batch> {
-  const rows = held.lines.findLastIndex((line) => line <= lastLine) + 1;
-  const step = pieceRows(plan.book.length / 4);
-  for (let from = 0; from < rows; from += step) yield pickBatch(held, range(from, Math.min(rows, from + step)));
 }
 
 async function* tableBatches(
@@ -64,7 +52,8 @@ async function* withTimes(
   for await (const batch of batches) {
     const first = Number.isNaN(day) ? batch.fields.seconds?.find((seconds) => seconds >= 0) : undefined;
     if (first !== undefined) day = isDated(first) ? dayOf(first) : 0;
-    if (batch.rows > 0) yield { ...batch, file, timeNs: timesOf(batch, day || 0) };
+    const { rows, book, fields, labels, lines } = batch;
+    if (rows > 0) yield { rows, book, fields, labels, lines, file, timeNs: timesOf(batch, day || 0) };
   }
 }
 
@@ -77,9 +66,9 @@ export async function* readTable(
 ): AsyncGenerator<Sequence> {
   const { part } = content;
   const table = part?.held ? undefined : await tableOf(content);
-  const heading = table ?? content.heading;
+  const heading = table ?? part?.held?.heading;
   if (!heading) return;
-  for (const { kind, file, line, count } of content.problems ?? [])
+  for (const { kind, file, line, count } of part?.held?.problems ?? [])
     report(reading, kind as ProblemKind, file ?? undefined, line ?? undefined, count);
   try {
     const layout = await recognise(heading, options, holds);

@@ -1,20 +1,43 @@
 import { Clock } from "./clock.js";
 import type { ReadOptions, Source } from "./dataset.js";
+import { heldValues, holdParts } from "./held.js";
 import type { Layout } from "./layouts/layout.js";
 import { recognise } from "./layouts/recognise.js";
 import { sortNaturally } from "./names.js";
-import { holdParts, mayHoldSeveral, type Part, survey } from "./parts.js";
+import { mayHoldSeveral, type Part, spanToRead, survey } from "./parts.js";
 import { type TableContent, tableOf } from "./read-table.js";
-import { fieldNames, type Heading, type Table } from "./table.js";
+import { inMemory, onDisk, type Store } from "./store.js";
+import type { Heading, Table } from "./table.js";
 import { dateText } from "./times.js";
 
-/** Memory left for holding the parts of tables, over one data set. */
+/** To pass over a line takes about this share of the time to read it. */
+const SKIP_COST = 1 / 8;
+/** To hold a table on disk takes about as long as so many readings. */
+const DISK_COST = 3;
+
+/** Where the parts of tables may be held, over one data set. */
 export interface Budget {
+  /** Of memory that is left. */
   bytes: number;
+  disk: boolean;
 }
 
 export function newBudget(): Budget {
-  return { bytes: 2 ** 28 };
+  return { bytes: 2 ** 28, disk: true };
+}
+
+/** Undefined where each part had better be read from the file. */
+function storeFor(parts: Part[], layout: Layout, budget: Budget): Store | undefined {
+  if (parts.length < 2) return undefined;
+  const values = heldValues(parts, layout);
+  if (8 * values <= budget.bytes) {
+    budget.bytes -= 8 * values;
+    return inMemory(values);
+  }
+  const spans = parts.map((part) => spanToRead(part, layout));
+  const lines = spans.reduce((most, [, last]) => Math.max(most, last), 0);
+  const cost = spans.reduce((all, [first, last]) => all + first * SKIP_COST + last - first, 0);
+  return budget.disk && cost > DISK_COST * lines ? onDisk(values) : undefined;
 }
 
 function symbolOf({ labels }: Part, { symbols }: Heading): string | undefined {
@@ -83,18 +106,8 @@ export async function splitTable(whole: Source, budget: Budget): Promise<Source[
   if (!found) return [whole];
   const { sources, layout } = found;
   const wanted = sources.filter((source) => instrument === undefined || isInstrument(source, instrument));
-  const contents = wanted.map(({ content }) => content as TableContent);
-  const parts = contents.map(({ part }) => part as Part);
-  const bytes =
-    8 * (layout.plan.book.length + fieldNames(layout.plan).length) * parts.reduce((rows, part) => rows + part.rows, 0);
-  if (parts.length > 1 && bytes <= budget.bytes) {
-    budget.bytes -= bytes;
-    await withTable(whole, async ({ table, layout, clock }) => {
-      contents[0].problems = [];
-      await holdParts(table, layout, clock, parts, { problems: contents[0].problems });
-      const { file, container, names, sample } = table;
-      for (const content of contents) content.heading = { file, container, names, sample };
-    });
-  }
+  const parts = wanted.map(({ content }) => (content as TableContent).part as Part);
+  const store = storeFor(parts, layout, budget);
+  if (store) await withTable(whole, ({ table, layout, clock }) => holdParts(table, layout, clock, parts, store));
   return sources;
 }

@@ -66,20 +66,15 @@ export function withoutFields(plan: Plan, names: readonly string[]): Plan {
   return { ...plan, fields: Object.fromEntries(Object.entries(plan.fields).filter(([name]) => !names.includes(name))) };
 }
 
-export function allocateBatch(
-  plan: Plan,
-  rows: number,
-  Memory: new (bytes: number) => ArrayBufferLike = ArrayBuffer,
-): Batch {
-  const doubles = (count: number): Float64Array => new Float64Array(new Memory(8 * count));
-  const fields = Object.fromEntries(fieldNames(plan).map((name) => [name, doubles(rows)]));
-  return {
-    rows,
-    book: doubles(rows * plan.book.length),
-    fields,
-    labels: [],
-    lines: new Uint32Array(new Memory(4 * rows)),
-  };
+/** Without a prototype it is a hash table, so that code compiled for one set of fields serves any other. */
+export function noFields(): Batch["fields"] {
+  return Object.create(null);
+}
+
+export function allocateBatch(plan: Plan, rows: number): Batch {
+  const fields = noFields();
+  for (const name of fieldNames(plan)) fields[name] = new Float64Array(rows);
+  return { rows, book: new Float64Array(rows * plan.book.length), fields, labels: [], lines: new Uint32Array(rows) };
 }
 
 /** A copy of the given rows. */

@@ -77,7 +77,8 @@ export async function* unpack(packed: AsyncIterable<Buffer>, packing: Packing, f
   async function* counted(): AsyncGenerator<Buffer> {
     for await (const chunk of packed) {
       packedSize += chunk.length;
-      yield chunk;
+      // The decoders read ahead, and keep what they are given.
+      yield Buffer.from(chunk);
     }
   }
   try {

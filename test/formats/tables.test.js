@@ -11,7 +11,7 @@ import { sliceRows } from "../../dist/market/sequence.js";
 import { Random } from "../../dist/stats/random.js";
 import { OPENING_ROWS, orderFlow } from "./market.js";
 import { contents, fileOf, folderOf, pairOf, readAll, readOne, refuses, tally } from "./support.js";
-import { csv, lobsterBooks, lobsterMessages, parquet } from "./writers.js";
+import { csv, databentoCsv, lobsterBooks, lobsterMessages, orderRecords, parquet, rowsOf } from "./writers.js";
 
 const NAMES = ["ask_price_1", "ask_size_1", "bid_price_1", "bid_size_1"];
 const LEVEL = [101, 5, 99, 7];
@@ -245,7 +245,7 @@ test("parts that do not fit in memory are read from the file again, alike", asyn
   const read = async (bytes) => {
     const sources = await splitTable(
       { name: path, options: {}, content: { reader: "table", file: { path } } },
-      { bytes },
+      { bytes, disk: false },
     );
     assert.equal(sources[0].content.part.held !== undefined, bytes > 0);
     return (await Promise.all(sources.map((source) => readWhole(source)))).map(contents);
@@ -256,6 +256,78 @@ test("parts that do not fit in memory are read from the file again, alike", asyn
     [12_500, 12_500, 5000, 12_500, 12_500, 5000],
   );
   assert.deepEqual(again, await read(2 ** 30));
+});
+
+test("many instruments that do not fit in memory are held on disk, alike", async () => {
+  const flows = [1, 2, 3, 4, 5].map((seed) =>
+    orderRecords(orderFlow(300, seed)).map((one) => ({ ...one, instrument: seed, symbol: `S${seed}` })),
+  );
+  const orders = databentoCsv(
+    flows.flat().sort((a, b) => a.timeNs - b.timeNs),
+    { pretty: false },
+  );
+  const rows = Array.from({ length: 5000 }, (_, row) => ["2024-01-22", "09:30", "ABCDE"[row % 5], 101, row + 1, 99, 7]);
+  for (const path of [fileOf(orders), fileOf(csv([MIXED[0], ...rows]))]) {
+    const whole = { name: path, options: {}, content: { reader: "table", file: { path } } };
+    const read = async (disk) => {
+      const sources = structuredClone(await splitTable(whole, { bytes: 0, disk }));
+      assert.deepEqual(
+        sources.map(({ content }) => content.part.held !== undefined),
+        Array(5).fill(disk),
+      );
+      return Promise.all(sources.map((source) => readWhole(source)));
+    };
+    assert.deepEqual(await read(true), await read(false));
+    const described = async (disk) => JSON.stringify(await splitTable(whole, { bytes: 0, disk }));
+    assert.equal(await described(true), await described(false));
+  }
+});
+
+test("cells that repeat those above read as they do in a row alone", () => {
+  const random = new Random(3, "repeats");
+  const numbers = [
+    "1",
+    "10",
+    "100",
+    "100.5",
+    "-100",
+    "",
+    "1e2",
+    '"100"',
+    " 100",
+    "1 00",
+    "2035200",
+    "2035200.000000000001",
+  ];
+  const times = ["34200", "34200.5", "34200.25", "09:30:00.5", "09:30:01.5"];
+  const texts = ["a", "ab", '"a,b"', "", "abcdefgh"];
+  const choices = [numbers, texts, times, numbers, numbers, texts, numbers, texts, numbers];
+  const draw = (column) => choices[column][random.integer(choices[column].length)];
+  let cells = choices.map((_, column) => draw(column));
+  const lines = Array.from({ length: 2000 }, () => {
+    const rate = random.uniform() ** 2;
+    cells = cells.map((cell, column) => (random.uniform() < rate ? draw(column) : cell));
+    return cells.join(",") + ["\n", "\n", "\n", "\r\n", ",\n", "\n\n"][random.integer(6)];
+  });
+  const fields = { word: { column: 5, kind: "label" }, size: { column: 6, kind: "number" } };
+  for (const skim of [undefined, []]) {
+    const plan = { book: skim ? [0, 3] : [8, 0, 3, 4], fields, time: { column: 2, unit: "s" }, skim };
+    const read = (text) => {
+      const block = { bytes: Buffer.from(text), firstLine: 1, lines: 20 };
+      const batch = scan(block, { file: "", delimiter: ",", decimalComma: false, columns: 9 }, plan);
+      const { word, size, seconds, nanos } = batch.fields;
+      const width = plan.book.length;
+      return rowsOf(batch, (row) => [
+        ...batch.book.subarray(row * width, (row + 1) * width),
+        ...[batch.labels[word[row]], size[row], seconds[row], nanos[row]],
+        batch.mended.filter((line) => line === batch.lines[row]).length,
+      ]);
+    };
+    for (let from = 0; from < lines.length; from += 5) {
+      const some = lines.slice(from, from + 5);
+      assert.deepEqual(read(some.join("")), some.flatMap(read));
+    }
+  }
 });
 
 test("a pair that holds several days is not run together", async () => {

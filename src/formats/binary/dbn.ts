@@ -153,7 +153,7 @@ class RecordCutter {
       }
       if (bytes[at + 1] === this.type) starts.push(at);
     }
-    this.rest = bytes.subarray(at);
+    this.rest = Buffer.from(bytes.subarray(at));
     this.count += starts.length;
     return {
       view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length),

@@ -28,6 +28,13 @@ function toDecimals(book: Float64Array, unit: number): void {
   }
 }
 
+function cleanOrders(price: Float64Array, size: Float64Array, unit: number): void {
+  for (let row = 0; row < price.length; row++) {
+    price[row] = Math.abs(price[row]) < UNDEFINED_PRICE ? price[row] / unit : Number.NaN;
+    if (size[row] === UNDEFINED_SIZE) size[row] = Number.NaN;
+  }
+}
+
 export function databentoBooks(heading: Heading, options: ReadOptions): Layout | undefined {
   const stamped = columnsNamed(heading, ["bidpx00", "tsevent"]) ?? columnsNamed(heading, ["bidpx00", "tsrecv"]);
   if (!heading.names || !stamped) return undefined;
@@ -71,11 +78,7 @@ export function databentoOrders(heading: Heading, options: ReadOptions): Layout 
       const { OrderFeed } = await import("./order-feed.js");
       const feed = new OrderFeed(heading.file, options.depth ?? REBUILT_LEVELS, reading);
       for await (const batch of batches) {
-        const { price, size } = batch.fields;
-        for (let row = 0; row < batch.rows; row++) {
-          price[row] = Math.abs(price[row]) < UNDEFINED_PRICE ? price[row] / unit : Number.NaN;
-          if (size[row] === UNDEFINED_SIZE) size[row] = Number.NaN;
-        }
+        cleanOrders(batch.fields.price, batch.fields.size, unit);
         yield* feed.apply(batch);
       }
       yield* feed.finish();

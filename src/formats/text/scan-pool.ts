@@ -1,12 +1,17 @@
 import { Tinypool } from "tinypool";
 import { InputError } from "../../common/input-error.js";
-import type { Batch, Plan } from "../table.js";
+import { type Batch, noFields, type Plan } from "../table.js";
 import type { Block } from "./blocks.js";
 import type { Dialect } from "./dialect.js";
 
 /** One thread reads and cuts the blocks, and cannot keep more than about this many busy. */
 const MAX_THREADS = 8;
 const BLOCKS_PER_THREAD = 4;
+
+function received(batch: Batch): Batch {
+  batch.fields = Object.assign(noFields(), batch.fields);
+  return batch;
+}
 
 /** Scans blocks on worker threads, and yields them in order. */
 export async function* scanOnThreads(
@@ -23,14 +28,16 @@ export async function* scanOnThreads(
     concurrentTasksPerWorker: BLOCKS_PER_THREAD,
   });
   const running: Promise<Batch>[] = [];
-  let started = false;
+  // Blocks travel in shared buffers that take turns. Once a thread gives a buffer away, all its arrays get slower.
+  const rooms: Buffer[] = [];
   try {
     for await (const block of blocks) {
-      const { buffer, length } = block.bytes;
-      // The first block and small ones share their memory, which therefore cannot be handed over.
-      const transferList = length > Buffer.poolSize && started ? [buffer] : [];
-      const batch: Promise<Batch> = pool.run({ block, dialect, plan }, { transferList: transferList as never });
-      started = true;
+      const { length } = block.bytes;
+      let room = rooms.length < size * BLOCKS_PER_THREAD ? undefined : rooms.shift();
+      if (!room || room.length < length) room = Buffer.from(new SharedArrayBuffer(2 * length));
+      rooms.push(room);
+      const bytes = room.subarray(0, block.bytes.copy(room));
+      const batch = pool.run({ block: { ...block, bytes }, dialect, plan }).then(received);
       // An error is raised in its turn, so that the first bad line is the one named.
       batch.catch(() => {});
       if (running.push(batch) >= size * BLOCKS_PER_THREAD) yield await (running.shift() as Promise<Batch>);

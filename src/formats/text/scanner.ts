@@ -1,9 +1,10 @@
 /**
  * The one scanner for delimited text. Reading bounds the whole job, so the usual cell (digits, perhaps a sign and a
  * point) is converted straight from its bytes. Any other cell becomes a string and goes to the functions in cells.ts.
+ * A message changes little of a book, so most cells repeat the one above, and these are not converted again.
  */
 import { errorAt, quote } from "../errors.js";
-import { type Batch, fieldNames, Labels, type Plan } from "../table.js";
+import { type Batch, fieldNames, Labels, noFields, type Plan } from "../table.js";
 import { parseDate, parseTime } from "../times.js";
 import { type Block, CR, LF } from "./blocks.js";
 import { CellMemo } from "./cell-memo.js";
@@ -11,6 +12,7 @@ import { isMissing, parseId, parseNumber, plainDigits, splitLine, unquote } from
 import { BLANK_LINE, type Dialect, UNCLOSED_QUOTE } from "./dialect.js";
 import { longNumber, POWERS_OF_TEN } from "./long-number.js";
 import { QuickTime } from "./quick-time.js";
+import { Words } from "./words.js";
 
 const SKIP = 0;
 const LABEL = 1;
@@ -19,6 +21,9 @@ const TIME = 3;
 const NUMBER = 4;
 const ID = 5;
 const KINDS = { number: NUMBER, id: ID, label: LABEL, date: DATE };
+
+/** After so many cells on end that differ from those above, the rest of a row is not compared. */
+const TRIES = 4;
 
 const SPACE = 32;
 const QUOTE = 34;
@@ -31,7 +36,10 @@ const NINE = 57;
 const STRAY_SPACE = /^-?[\d.]+ [\d.]+$/;
 
 class Scanner {
+  /** V8 forgets the shape of a class without instances, and with it the compiled code, at each full collection. */
+  static latest?: Scanner;
   readonly bytes: Buffer;
+  readonly words: Words;
   readonly delimiter: number;
   /** The decimal point's byte, or none where it may group thousands. */
   readonly point: number;
@@ -41,6 +49,11 @@ class Scanner {
   readonly strides: Int32Array;
   /** The last column to look at. */
   readonly last: number;
+  readonly skims: boolean;
+  /** Where the row above starts, and the length of each of its cells with the delimiter. */
+  above = 0;
+  readonly lengths: Int32Array;
+  readonly width: number;
   /** The book, then each field, with room for `lines.length` rows. */
   readonly values: Float64Array;
   readonly lines: Uint32Array;
@@ -61,6 +74,9 @@ class Scanner {
     // A row takes a byte a column at least, so that blank lines reserve nothing.
     const rows = plan.skim ? lines : Math.min(lines, Math.floor(bytes.length / columns) + 1);
     this.bytes = bytes;
+    this.words = new Words(bytes);
+    this.lengths = new Int32Array(columns + 1);
+    this.width = width;
     this.line = firstLine;
     this.delimiter = dialect.delimiter.charCodeAt(0);
     this.point = dialect.decimalComma ? -1 : POINT;
@@ -78,6 +94,7 @@ class Scanner {
       this.kinds[column] = kind;
       this.offsets[column] = (width + index) * rows;
     }
+    this.skims = plan.skim !== undefined;
     this.last = plan.skim ? this.kinds.findLastIndex((kind) => kind !== SKIP) : columns - 1;
     this.values = new Float64Array(rows * (width + fieldNames(plan).length));
     this.lines = new Uint32Array(rows);
@@ -85,48 +102,89 @@ class Scanner {
     this.quickTime = new QuickTime(bytes, plan.time?.unit ?? "s", this.values, rows);
   }
 
+  /** Scans every line, and returns the number of rows. */
+  rows(): number {
+    const { bytes, lines } = this;
+    let rows = 0;
+    for (let at = 0; at < bytes.length; this.line++) {
+      const blankEnd = blankLineEnd(bytes, at);
+      if (blankEnd >= 0) at = blankEnd + 1;
+      else {
+        lines[rows] = this.line;
+        at = this.row(at, rows++);
+      }
+    }
+    return rows;
+  }
+
+  /** Fills a row with the values of the one above, so that a cell that repeats needs no work. */
+  repeat(row: number): void {
+    const { values, width } = this;
+    const room = this.lines.length;
+    if (width > 0) values.copyWithin(row * width, (row - 1) * width, row * width);
+    for (let slot = width * room + row; slot < values.length; slot += room) values[slot] = values[slot - 1];
+  }
+
   /** Scans the row that starts at `start`, and returns the start of the next. */
   row(start: number, row: number): number {
-    const { bytes, delimiter, point, kinds, offsets, strides, values, last } = this;
+    const { bytes, words, delimiter, point, kinds, offsets, strides, values, last, lengths } = this;
+    // Each mended cell is counted, so after the first none is passed over.
+    let tries = row > 0 && this.mended.length === 0 ? TRIES : 0;
+    if (tries > 0) this.repeat(row);
+    let above = this.above;
+    this.above = start;
     let at = start;
-    for (let column = 0; ; column++) {
-      const kind = kinds[column];
-      const slot = (offsets[column] + Math.imul(row, strides[column])) | 0;
-      const from = at;
-      let byte = bytes[at];
-      if (kind >= NUMBER) {
-        const negative = byte === MINUS;
-        if (negative) byte = bytes[++at];
-        let first = at;
-        let value = 0;
-        for (; byte >= ZERO && byte <= NINE; byte = bytes[++at]) value = value * 10 + (byte - ZERO);
-        let exact = value <= Number.MAX_SAFE_INTEGER;
-        if (byte === point) {
-          const fraction = at + 1;
-          for (byte = bytes[++at]; byte >= ZERO && byte <= NINE; byte = bytes[++at]) value = value * 10 + (byte - ZERO);
-          exact = value <= Number.MAX_SAFE_INTEGER && at - fraction < POWERS_OF_TEN.length;
-          if (exact) value /= POWERS_OF_TEN[at - fraction];
-          first++;
-        }
-        if (exact && at > first && (byte === delimiter || byte === LF)) values[slot] = negative ? -value : value;
-        else at = this.cell(from, column, slot, at);
-      } else if (kind === TIME) at = this.time(from, column, slot);
-      else if (byte === QUOTE || byte === SPACE) at = this.cell(from, column, slot);
-      else {
-        while (byte !== delimiter && byte !== LF) byte = bytes[++at];
-        if (kind !== SKIP) this.recall(from, at, column, slot);
+    for (let column = 0; ; ) {
+      if (tries > 0) {
+        const same = at + words.shared(at, above, start - above);
+        const shift = at - above;
+        tries = at + lengths[column] <= same ? TRIES : tries - 1;
+        while (column <= last && at + lengths[column] <= same) at += lengths[column++];
+        above = at - shift + lengths[column];
       }
-      const ended = bytes[at++] === LF;
-      if (ended && column === last) return at;
-      if (ended || column === last) return this.unevenRow(start, at, column);
+      if (column <= last) {
+        const from = at;
+        const kind = kinds[column];
+        const slot = (offsets[column] + Math.imul(row, strides[column])) | 0;
+        if (kind >= NUMBER) {
+          let byte = bytes[at];
+          const negative = byte === MINUS;
+          if (negative) byte = bytes[++at];
+          let first = at;
+          let value = 0;
+          for (; byte >= ZERO && byte <= NINE; byte = bytes[++at]) value = value * 10 + (byte - ZERO);
+          let exact = value <= Number.MAX_SAFE_INTEGER;
+          if (byte === point) {
+            const fraction = at + 1;
+            for (byte = bytes[++at]; byte >= ZERO && byte <= NINE; byte = bytes[++at])
+              value = value * 10 + (byte - ZERO);
+            exact = value <= Number.MAX_SAFE_INTEGER && at - fraction < POWERS_OF_TEN.length;
+            if (exact) value /= POWERS_OF_TEN[at - fraction];
+            first++;
+          }
+          if (exact && at > first && (byte === delimiter || byte === LF)) values[slot] = negative ? -value : value;
+          else at = this.cell(from, column, slot, at);
+        } else at = kind === TIME ? this.time(at, column, slot) : this.text(at, column, slot);
+        lengths[column++] = ++at - from;
+      }
+      const ended = bytes[at - 1] === LF;
+      if (ended && column > last) return at;
+      if (column > last && this.skims) return words.find(at, LF) + 1;
+      if (ended || column > last) return this.unevenRow(start, at, column - 1);
     }
+  }
+
+  text(from: number, column: number, slot: number): number {
+    if (this.bytes[from] === QUOTE || this.bytes[from] === SPACE) return this.cell(from, column, slot);
+    const at = this.words.find(from, this.delimiter);
+    if (this.kinds[column] !== SKIP) this.recall(from, at, column, slot);
+    return at;
   }
 
   /** A row may end in blank cells beyond its columns, and in no other way. */
   unevenRow(start: number, at: number, column: number): number {
     const { bytes, dialect } = this;
     const end = bytes.indexOf(LF, at - 1);
-    if (this.plan.skim && column === this.last) return end + 1;
     if (column === dialect.columns - 1 && BLANK_LINE.test(bytes.toString("utf8", at, end))) return end + 1;
     const text = bytes.toString("utf8", start, end);
     const found = splitLine(text, dialect.delimiter).length;
@@ -215,7 +273,7 @@ class Scanner {
   batch(rows: number): Batch {
     const { values, plan, lines, mended } = this;
     const width = plan.book.length;
-    const fields: Batch["fields"] = {};
+    const fields = noFields();
     for (const [index, name] of fieldNames(plan).entries()) {
       const offset = (width + index) * lines.length;
       fields[name] = values.subarray(offset, offset + rows);
@@ -227,6 +285,7 @@ class Scanner {
       labels: this.labels.texts,
       lines: lines.subarray(0, rows),
       mended,
+      details: undefined,
     };
   }
 }
@@ -241,15 +300,6 @@ export function blankLineEnd(bytes: Buffer, at: number): number {
 
 export function scan(block: Block, dialect: Dialect, plan: Plan): Batch {
   const scanner = new Scanner(block, dialect, plan);
-  const { bytes } = block;
-  let rows = 0;
-  for (let at = 0; at < bytes.length; scanner.line++) {
-    const blankEnd = blankLineEnd(bytes, at);
-    if (blankEnd >= 0) at = blankEnd + 1;
-    else {
-      scanner.lines[rows] = scanner.line;
-      at = scanner.row(at, rows++);
-    }
-  }
-  return scanner.batch(rows);
+  Scanner.latest = scanner;
+  return scanner.batch(scanner.rows());
 }

@@ -63,8 +63,9 @@ async function* scanBlocks(
   if (threads > 1 && !plan.skim) yield* (await import("./scan-pool.js")).scanOnThreads(blocks, dialect, plan, threads);
   else {
     for await (const block of blocks) {
-      if (!plan.skim) yield scan(block, dialect, plan);
-      else yield { ...scan(block, dialect, withoutFields(plan, plan.skim)), details: () => scan(block, dialect, plan) };
+      const batch = scan(block, dialect, plan.skim ? withoutFields(plan, plan.skim) : plan);
+      if (plan.skim) batch.details = () => scan(block, dialect, plan);
+      yield batch;
     }
   }
 }
