@@ -4,6 +4,7 @@ import { currentDevice } from "../../../nn/device.js";
 import { frozen } from "../../../nn/parameters.js";
 import { type Program, type RuntimeName, runtimeName } from "../../../nn/runtime.js";
 import { input, type Tensor } from "../../../nn/tensor.js";
+import { takeTurns } from "../../../nn/turns.js";
 import { meanOverTime, trunk } from "./deeplob.js";
 import { COLUMNS, DIMENSIONS, WINDOW_ROWS } from "./dimensions.js";
 import { featureWriter } from "./features.js";
@@ -118,12 +119,7 @@ export async function createEmbedder(
   };
 
   // Calls share the buffer, so each waits for the one before it.
-  let queue: Promise<unknown> = Promise.resolve();
-  const inTurn = <Value>(work: () => Promise<Value>): Promise<Value> => {
-    const done = queue.then(work, work);
-    queue = done;
-    return done;
-  };
+  const inTurn = takeTurns();
   return {
     runtime: runtimeName(),
     embed: (requests) => inTurn(() => embedAll(requests)),
