@@ -56,15 +56,21 @@ function checkInstalled(folder) {
 }
 
 describe("installed in an empty folder", () => {
+  const packed = scratch();
+  const [{ filename }] = JSON.parse(run(ROOT, "npm", ["pack", "--json", "--silent", "--pack-destination", packed]));
+  const tarball = join(packed, filename);
+
   test("from a tarball with plain npm install, the demo runs and the typed library imports", () => {
-    const packed = scratch();
-    const [{ filename }] = JSON.parse(run(ROOT, "npm", ["pack", "--json", "--silent", "--pack-destination", packed]));
-    checkInstalled(install(join(packed, filename)));
+    checkInstalled(install(tarball));
   });
 
-  test("from git as the README says, it has the native runtime", () => {
+  test("from git with plain npm install, likewise", () => {
+    checkInstalled(install(`git+${pathToFileURL(ROOT)}`));
+  });
+
+  test("with the README's variable, it has the native runtime", () => {
     assert.match(readFileSync(join(ROOT, "README.md"), "utf8"), /ONNXRUNTIME_NODE_INSTALL=skip npm install/);
-    const folder = install(`git+${pathToFileURL(ROOT)}`, { ONNXRUNTIME_NODE_INSTALL: "skip" });
+    const folder = install(tarball, { ONNXRUNTIME_NODE_INSTALL: "skip" });
     assert.equal(checkInstalled(folder).settings.runtime, "native");
   });
 });

@@ -20,13 +20,13 @@ function datasetName(argument: string): string {
 }
 
 /** An argument that is no path as it stands may be NAME=PATH. */
-async function resolveArgument(argument: string): Promise<{ name: string; listing: Listing }> {
+export async function resolveArgument(argument: string): Promise<{ name: string; path: string; listing: Listing }> {
   try {
-    return { listing: await listFiles(argument), name: datasetName(argument) };
+    return { listing: await listFiles(argument), name: datasetName(argument), path: argument };
   } catch (error) {
     for (let at = argument.indexOf("=", 1); at > 0 && !existsSync(argument); at = argument.indexOf("=", at + 1)) {
       const listing = await listFiles(argument.slice(at + 1)).catch(() => undefined);
-      if (listing) return { name: argument.slice(0, at), listing };
+      if (listing) return { name: argument.slice(0, at), path: argument.slice(at + 1), listing };
     }
     throw error;
   }

@@ -75,7 +75,7 @@ export function realLabel({ real }: Result): string {
 }
 
 export function size({ rows, sequences, levels }: DataSummary): string {
-  return `${counted(rows, "row")}, ${counted(sequences, "sequence")}, ${counted(levels, "level")}`;
+  return `${counted(rows, levels > 0 ? "row" : "window")}, ${counted(sequences, "sequence")}${levels > 0 ? `, ${counted(levels, "level")}` : ""}`;
 }
 
 /** Files that were not read or have no partner. */

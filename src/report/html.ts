@@ -21,10 +21,10 @@ function provenance({ settings, models }: Result): string {
     `${settings.protocol} protocol`,
     `seed ${settings.seed}`,
     counted(settings.resamples, "resample"),
-    counted(settings.levels, "level"),
+    settings.levels > 0 && counted(settings.levels, "level"),
     settings.tick !== null && `tick ${settings.tick}`,
     settings.binWidth !== 1 && `bin width × ${settings.binWidth}`,
-    lobId && `network ${lobId.network} (SHA-256 ${lobId.hash.slice(0, 12)}…)`,
+    lobId?.hash && `network ${lobId.network} (SHA-256 ${lobId.hash.slice(0, 12)}…)`,
     settings.runtime && `${settings.runtime} runtime`,
     settings.device !== "cpu" && `device ${settings.device}`,
   ]

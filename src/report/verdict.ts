@@ -80,7 +80,7 @@ export function basis({ models, leaderboard }: Result): string[] {
   return [
     ...(lobId
       ? [
-          `MIND: distance between embeddings by network ${lobId.network}, n = ${whole(lobId.windows)} windows of ${counted(lobId.levels, "level")}${day}.`,
+          `MIND: distance between embeddings by network ${lobId.network}, n = ${whole(lobId.windows)} windows${lobId.levels > 0 ? ` of ${counted(lobId.levels, "level")}` : ""}${day}.`,
         ]
       : []),
     ...(summary

@@ -29,7 +29,7 @@ export interface Settings {
   measures: Measure[];
   /** In the real data's price unit. Null for a tree whose stocks differ in it. */
   tick: number | null;
-  /** The depth that all sides share. */
+  /** The depth that all sides share. It is 0, here and below, for the user's own embeddings, which come without books. */
   levels: number;
   /** The factor on the Freedman-Diaconis bin width. */
   binWidth: number;
@@ -216,7 +216,7 @@ export interface Facts {
 
 export interface LobId {
   network: string;
-  /** SHA-256 of the network's file. */
+  /** SHA-256 of the network's file; empty for the user's own embeddings. */
   hash: string;
   /** n, the same for the real side and every model. */
   windows: number;

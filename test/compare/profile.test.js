@@ -26,6 +26,12 @@ test("a profile stands in for the real data, the generated data or both, with th
   );
 });
 
+test("NAME=PATH names data in a profile, and a profile in a result", async () => {
+  const { name } = await profile(`early=${at("model")}`, { ...QUICK, out: at("a=b") });
+  const result = await compare(at("a=b"), [`late=${at("a=b")}`], QUICK);
+  assert.deepEqual([name, result.real.name, result.models[0].name], ["early", "early", "late"]);
+});
+
 test("numbered parts merge, in any order, into the whole; a missing or repeated one is an error", async () => {
   const parts = [3, 1, 2].map((part) => at(`part ${part}`));
   for (const part of [1, 2, 3]) await profile(at("real"), { ...OPTIONS, out: at(`part ${part}`), part: [part, 3] });

@@ -1,6 +1,7 @@
 import { InputError } from "../../common/input-error.js";
 import { VERSION } from "../../common/version.js";
 import type { DataInput, Dataset } from "../../formats/dataset.js";
+import { resolveArgument } from "../../formats/open.js";
 import { readOptionsOf } from "../../formats/options.js";
 import { priceScale, survey } from "../calibrate.js";
 import type { Job } from "../job.js";
@@ -43,7 +44,8 @@ export async function makeStored(job: Job, input: DataInput, dataset: Dataset, m
   const edge = (at: number): number => Math.floor((Math.max(0, at) * dataset.sources.length) / count);
   const range = [edge(index - 1), edge(index)] as const;
   const onBatch = reading(job, range[1] - range[0]);
-  const provenance = typeof input === "string" ? [await recordFiles(input, [index, count])] : [];
+  const provenance =
+    typeof input === "string" ? [await recordFiles((await resolveArgument(input)).path, [index, count])] : [];
   const profile = await profileData(job, surveyed, recipe, scale, onBatch, range);
   const least = shallowest([profile], levels);
   if (least < levels) return makeStored(job, input, dataset, { ...making, levels: least });

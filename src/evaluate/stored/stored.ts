@@ -1,5 +1,5 @@
 import type { DataInput, Dataset, ReadOptions } from "../../formats/dataset.js";
-import { openData } from "../../formats/open.js";
+import { openData, resolveArgument } from "../../formats/open.js";
 import type { Profile } from "../profile.js";
 import type { Recipe } from "../profile-batch.js";
 import { isProfileFile, readProfile } from "./file.js";
@@ -34,9 +34,11 @@ export function isStored(data: Data): data is Stored & { path: string } {
 }
 
 export async function openSide(input: DataInput, options: ReadOptions): Promise<Data> {
-  if (typeof input !== "string" || !isProfileFile(input)) return openData(input, options);
-  const stored = await readProfile(input);
+  if (typeof input !== "string") return openData(input, options);
+  const { name, path } = input.includes("=") ? await resolveArgument(input) : { name: input, path: input };
+  if (!isProfileFile(path)) return openData(input, options);
+  const stored = await readProfile(path);
   const { checkFresh } = await import("./provenance.js");
-  await checkFresh(input, stored.provenance);
-  return { ...stored, path: input };
+  await checkFresh(path, stored.provenance);
+  return { ...stored, name: path === input ? stored.name : name, path };
 }
