@@ -53,7 +53,9 @@ function cut(all: Float32Array, tensors: Record<string, Tensor>): Values {
 
 /** A shard's gradient comes back as one array, which costs far less to pass between threads than many. */
 export async function hostLearner(objective: Objective, state: AdamState, workers: number): Promise<Learner> {
-  const { loss, slopes, adam } = objective;
+  const { loss, adam } = objective;
+  // In this order the runtime takes each layer's gradient while what it needs is still in cache.
+  const slopes = Object.fromEntries(Object.entries(objective.slopes).reverse());
   const gradient = op.concat(
     Object.values(slopes).map((slope) => op.reshape(slope, [-1])),
     0,
