@@ -4,7 +4,7 @@ import { barPanel } from "../page/bars.js";
 import { tabs } from "../page/blocks.js";
 import { curve, dashed, type Point } from "../page/curves.js";
 import { drawFigure, type Key, swatches } from "../page/figure.js";
-import type { Content } from "../page/markup.js";
+import { type Content, html } from "../page/markup.js";
 import { colour } from "../page/palette.js";
 import type { Panel } from "../page/panel.js";
 import { GRID } from "../page/scales.js";
@@ -87,6 +87,7 @@ export function powerFigures(study: Study<"power">): Content {
   const most = Math.max(5 * level, ...alarms.flat().map(({ y }) => y ?? 0));
   return [
     headlineFigure(study),
+    html`<h3>Each distortion</h3>`,
     tabs(
       "distortion",
       "Distortion",

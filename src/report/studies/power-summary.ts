@@ -31,10 +31,25 @@ function headline({ measures, distortions, target }: Study<"power">): string {
     : `The data that each measure needs for ${percent(target)} power, over ${over}.`;
 }
 
+/** By measure, the strengths of all distortions at which some size reached the target. */
+function reached({ measures, distortions }: Study<"power">): number[] {
+  return measures.map(
+    (_, measure) =>
+      distortions
+        .flatMap(({ curves }) => curves[measure])
+        .filter(({ needed }) => needed && needed.bound !== "more than").length,
+  );
+}
+
 export function powerSummary(study: Study<"power">): Summary {
   const { measures, distortions, level, target, sizes, scores } = study;
   const names = measures.map(({ name }) => name);
-  const relative = names.includes("published");
+  const base = names.indexOf("published");
+  const counts = reached(study);
+  const cases = distortions.flatMap(({ strengths }) => strengths).length;
+  const understated =
+    `With the data at hand, the published network reaches ${percent(target)} in ${counts[base]} of ${cases} cases. ` +
+    "In the others it counts as needing the largest size, which understates what other measures gain.";
   const ofMedians = (label: string, which: "all" | "heldOut" | "others"): string[] => [
     label,
     ...measures.map(({ relativeData }) => ratio(relativeData[which])),
@@ -44,6 +59,7 @@ export function powerSummary(study: Study<"power">): Summary {
     title: "Power of each measure",
     verdict: [
       headline(study),
+      ...(counts[base] < cases ? [understated] : []),
       `Each test sets real blocks of ${study.blockRows} rows against distorted copies of other blocks, out of ` +
         `${study.blocks}, and detects at p ≤ ${level}. Each rate is over ${study.trials} trials. ` +
         `The price deviation is ${figure(study.priceDeviation)} ticks.`,
@@ -57,14 +73,17 @@ export function powerSummary(study: Study<"power">): Summary {
         title: `Rows a side for ${percent(target)} power`,
         reading: "* The shipped network was neither trained nor tuned on this distortion.",
         header: ["distortion, strength", ...names],
-        rows: distortions.flatMap((distortion) =>
-          distortion.strengths.map((strength, s) => [
-            `${marked(distortion)} ${strength}`,
-            ...distortion.curves.map((own) => bounded(own[s].needed, whole)),
-          ]),
-        ),
+        rows: [
+          ...distortions.flatMap((distortion) =>
+            distortion.strengths.map((strength, s) => [
+              `${marked(distortion)} ${strength}`,
+              ...distortion.curves.map((own) => bounded(own[s].needed, whole)),
+            ]),
+          ),
+          [`reached, of ${cases}`, ...counts.map(whole)],
+        ],
       },
-      ...(relative
+      ...(base >= 0
         ? [
             {
               title: "Data needed, relative to the published network",
