@@ -38,10 +38,10 @@ export const presets: Record<Preset, Lobs5Config> = {
     fusedLayers: 2,
     image: 40,
     context: 64,
-    weightDecay: 0.05,
+    weightDecay: 0.02,
     steps: 3000,
     batch: 8,
-    learningRate: 0.008,
+    learningRate: 0.02,
   },
   published: {
     form: "causal",

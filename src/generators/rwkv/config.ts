@@ -33,10 +33,10 @@ export const presets4: Record<Preset, Rwkv4Config> = {
     layers: 2,
     vocabulary: 384,
     context: 256,
-    weightDecay: 0.1,
-    steps: 3000,
+    weightDecay: 0.05,
+    steps: 2400,
     batch: 16,
-    learningRate: 0.005,
+    learningRate: 0.008,
   },
   published: {
     width: 768,
