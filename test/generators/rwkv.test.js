@@ -22,7 +22,7 @@ const CONFIGS = { rwkv4: TINY, rwkv6: { ...TINY, headSize: 8, mixRank: 2, decayR
 for (const [model, set] of Object.entries(CONFIGS)) {
   await testTokenModel(model, set);
 
-  test(`${model}'s recurrent form equals its training form, also after a line is taken back`, async () => {
+  test(`${model}'s recurrent form equals its training form, also after tokens are taken back`, async () => {
     const [steps, vocabulary] = [48, ALPHABET.length];
     const definition = { config: { ...set, layers: 2 }, codec: { merges: [] } };
     const weights = noisyWeights((parameter) => logits({ ...definition, parameter }, 2, steps));
@@ -37,7 +37,7 @@ for (const [model, set] of Object.entries(CONFIGS)) {
     const cues = [0, 1].map((row) =>
       Array.from({ length: steps }, (_, t) => ({ token: tokens[row * steps + t], at: row * steps + t })),
     );
-    cues[1].splice(20, 1, { token: 3, line: "new" }, { token: 4 }, { ...cues[1][20], line: "again" });
+    cues[1].splice(20, 1, { token: 3, bookmark: "set" }, { token: 4 }, { ...cues[1][20], bookmark: "return" });
     const predictor = await openPredictor(network, 2);
     for (let t = 0; t < cues[1].length; t++) {
       const output = await predictor.predict(cues.map((own) => own[t]));

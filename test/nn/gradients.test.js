@@ -62,6 +62,7 @@ const OPERATIONS = {
   linearScan: on("5x2 5x2", op.linearScan),
   normalise: on("2x5", (x) => op.normalise(x, 0.01)),
   squaredRelu: on("9", op.squaredRelu),
+  takeAlong: on("2x3", (x) => op.takeAlong(x, constant([2, 2, 0, 1], [2, 2]))),
   complexExp: on("3 3", (a, b) => op.concat(op.complexExp([a, b]), 0)),
   decayScan: on("1 1 1x1x18 1x1x18", (a, b, x, y) =>
     op.mul(op.concat(op.decayScan([op.neg(positive(a)), b], [x, y]), 0), 0.5),

@@ -117,13 +117,9 @@ export function headOutputs(network: Network, features: Tensor): Tensor {
 
 /** Scores [N, marks] summed over the input `name` [N, families, tokens], which holds marks → [N, tokens]. */
 function marked(scores: Tensor, name: string, families: number, tokens: number): Tensor {
-  const [count, marks] = scores.shape;
-  const starts = constant(
-    Array.from({ length: count }, (_, n) => n * marks),
-    [count, 1],
-  );
-  const positions = op.reshape(op.add(input(name, [count, families * tokens]), starts), [-1]);
-  return op.sum(op.reshape(op.take(op.reshape(scores, [-1]), 0, positions), [count, families, tokens]), [1]);
+  const [count] = scores.shape;
+  const each = op.takeAlong(scores, input(name, [count, families * tokens]));
+  return op.sum(op.reshape(each, [count, families, tokens]), [1]);
 }
 
 /** Each position's features, [FIELDS, N, H]. */

@@ -6,11 +6,13 @@ import { drawToken, type Writing } from "../tokens/sampler.js";
 import type { Venue } from "../venue.js";
 import type { Tokeniser } from "./byte-pairs.js";
 import type { Codec } from "./config.js";
-import { type Action, actionOf, carryOut, lastResort } from "./correction.js";
+import { actionOf, carryOut, lastResort, type Market } from "./correction.js";
 import { ALPHABET, GRAMMAR, parseLine, WORD_END, wordsOf } from "./lines.js";
 import type { Cue } from "./predictor.js";
 
-/** Draws of a line before the last resort. */
+/** Only a line's price and side are drawn again. Drawing all of it would turn new orders into cancels, and thin the book. */
+const [WHAT, WHERE] = [GRAMMAR.slice(0, -2), GRAMMAR.slice(-2)];
+/** Draws before the last resort. */
 const MOST_TRIES = 8;
 
 export interface Language {
@@ -22,16 +24,20 @@ export interface Language {
 
 interface Drawn {
   words: string[];
-  /** The line's last token. */
   last: number;
   /** Whether a token broke the grammar as first drawn. */
   redrew: boolean;
 }
 
-function* drawLine(first: Cue, texts: readonly string[], random: Random): Writing<Cue, Drawn> {
+function* drawWords(
+  first: Cue,
+  fields: readonly RegExp[],
+  texts: readonly string[],
+  random: Random,
+): Writing<Cue, Drawn> {
   let [cue, redrew] = [first, false];
   const words: string[] = [];
-  for (const beginning of GRAMMAR) {
+  for (const beginning of fields) {
     let word = "";
     const fits = (token: number): boolean => beginning.test(word + texts[token]);
     while (!WORD_END.test(word)) {
@@ -45,26 +51,26 @@ function* drawLine(first: Cue, texts: readonly string[], random: Random): Writin
   return { words, last: cue.token, redrew };
 }
 
+/** Draws a line after the token `previous` and carries it out. Returns its last token. */
+function* writeLine(previous: number, texts: readonly string[], market: Market): Writing<Cue, number> {
+  const { random, repairs } = market.venue;
+  const start = yield* drawWords({ token: previous }, WHAT, texts, random);
+  for (let tries = 1; ; tries++) {
+    const end = yield* drawWords({ token: start.last, bookmark: tries === 1 ? "set" : "return" }, WHERE, texts, random);
+    const line = parseLine([...start.words, ...end.words], random);
+    const action = actionOf(line, market);
+    if (!action && tries < MOST_TRIES) continue;
+    if (tries > 1 || start.redrew || end.redrew) repairs.redrawn++;
+    carryOut(action ?? lastResort(line, market), market);
+    return end.last;
+  }
+}
+
 export function* write(venue: Venue, prompt: Sequence, { tokeniser, context, codec }: Language): Writing<Cue, never> {
   const market = { venue, codec, history: new History() };
   const words = wordsOf(messagesOf(promptEvents(prompt)), codec.sizes.lot, market.history);
   const tokens = words.flatMap((word) => tokeniser.encode(word)).slice(-context);
   let last = tokens.pop() ?? ALPHABET.indexOf("\n");
   for (const token of tokens) yield { token };
-  for (;;) {
-    let action: Action | undefined;
-    for (let tries = 1; !action; tries++) {
-      const drawn = yield* drawLine(
-        { token: last, line: tries === 1 ? "new" : "again" },
-        tokeniser.texts,
-        venue.random,
-      );
-      const line = parseLine(drawn.words, venue.random);
-      action = actionOf(line, market) ?? (tries === MOST_TRIES ? lastResort(line, market) : undefined);
-      if (!action) continue;
-      if (tries > 1 || drawn.redrew) venue.repairs.redrawn++;
-      last = drawn.last;
-    }
-    carryOut(action, market);
-  }
+  for (;;) last = yield* writeLine(last, tokeniser.texts, market);
 }

@@ -34,7 +34,7 @@ export const presets4: Record<Preset, Rwkv4Config> = {
     vocabulary: 384,
     context: 256,
     weightDecay: 0.05,
-    steps: 2400,
+    steps: 1600,
     batch: 16,
     learningRate: 0.008,
   },

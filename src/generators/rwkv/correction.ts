@@ -27,21 +27,19 @@ export interface Action {
   order?: Order;
 }
 
-/** The order that the line names if it is there, and otherwise the one most like it. */
+/** The order that the line names if it rests on either side, and otherwise the one most like it on the line's side. */
 function nearestOrder(line: Line, { venue, history, codec }: Market): Order | undefined {
   const { lot } = codec.sizes;
-  const levels = bestLevels(
-    venue.book,
-    line.direction,
-    venue.engine.tape.levels + (codec.beyondView ? LEVELS_BEYOND : 0),
-  );
+  const levels = venue.engine.tape.levels + (codec.beyondView ? LEVELS_BEYOND : 0);
+  const sides = [line.direction, -line.direction].filter((side) => canSpareOrder(venue.book, side));
   const mid = midOf(venue);
   const apart = (a: number, b: number): number => Math.abs(Math.asinh(a) - Math.asinh(b));
   let [nearest, least]: [Order | undefined, number] = [undefined, Number.POSITIVE_INFINITY];
-  for (const order of levels.flatMap(youngOrders)) {
+  for (const order of sides.flatMap((side) => bestLevels(venue.book, side, levels)).flatMap(youngOrders)) {
     if (line.type === PARTIAL_CANCEL && order.size < 2 * lot) continue;
     const age = ordersAgo(order.id, history);
     if (age !== undefined && age === line.ordersAgo) return order;
+    if (order.level.direction !== line.direction) continue;
     const cost =
       apart(age ?? UNSEEN_AGE, line.ordersAgo ?? UNSEEN_AGE) +
       DISTANCE_WEIGHT * apart(distanceOf(order.level.price, mid, line.direction), line.distance) +
@@ -79,10 +77,12 @@ export function lastResort(line: Line, { venue, codec }: Market): Action {
 
 /** Counts a repair unless the event is all that its line says. */
 export function carryOut({ line, price, size, order }: Action, { venue, history, codec }: Market): void {
-  const { direction, waitNs } = line;
+  const { waitNs } = line;
+  const { direction } = order?.level ?? line;
   const type = order ? line.type : LIMIT_ORDER;
   const same =
     type === line.type &&
+    direction === line.direction &&
     distanceOf(price, midOf(venue), direction) === line.distance &&
     lotsOf(size, codec.sizes.lot) === line.lots &&
     (!order || ordersAgo(order.id, history) === line.ordersAgo);

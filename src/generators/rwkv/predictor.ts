@@ -5,8 +5,8 @@ import { logits, type Network } from "./network.js";
 
 export interface Cue {
   token: number;
-  /** Where a line starts. To draw it again, the rollout goes back to the state that it had at the last "new". */
-  line?: "new" | "again";
+  /** Before it reads the token, the rollout notes its state, or goes back to the one that it noted. */
+  bookmark?: "set" | "return";
 }
 
 export async function openPredictor(network: Network, batch: number): Promise<Predictor<Cue>> {
@@ -23,8 +23,8 @@ export async function openPredictor(network: Network, batch: number): Promise<Pr
     predict(cues) {
       for (const [i, cue] of cues.entries()) {
         tokens[i] = cue?.token ?? 0;
-        if (cue?.line === "new") saved[i] = stepper.state;
-        if (cue?.line === "again") goBack(i);
+        if (cue?.bookmark === "set") saved[i] = stepper.state;
+        if (cue?.bookmark === "return") goBack(i);
       }
       return stepper.step({ tokens });
     },

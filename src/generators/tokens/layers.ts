@@ -1,6 +1,6 @@
 import * as op from "../../nn/ops/index.js";
 import { type Parameter, zeros } from "../../nn/parameters.js";
-import { constant, lengthOf, type Tensor } from "../../nn/tensor.js";
+import { lengthOf, type Tensor } from "../../nn/tensor.js";
 
 /** Group normalisation over the last axis, in groups of `size`. By default there is one, which is layer normalisation. */
 export function norm(parameter: Parameter, name: string, x: Tensor, size = lengthOf(x, -1), epsilon = 1e-5): Tensor {
@@ -24,9 +24,6 @@ export function embedding(
 
 /** −Σ weight · log softmax(logits)[target], over logits [..., K] and a target and a weight for each row of them. */
 export function surprise(logits: Tensor, targets: Tensor, weights: Tensor): Tensor {
-  const classes = lengthOf(logits, -1);
-  const flat = op.reshape(targets, [-1]);
-  const starts = constant(Array.from({ length: flat.shape[0] }, (_, row) => row * classes));
-  const picked = op.take(op.reshape(op.logSoftmax(logits), [-1]), 0, op.add(flat, starts));
-  return op.neg(op.sum(op.mul(picked, op.reshape(weights, [-1]))));
+  const logs = op.logSoftmax(op.reshape(logits, [-1, lengthOf(logits, -1)]));
+  return op.neg(op.sum(op.mul(op.takeAlong(logs, op.reshape(targets, [-1, 1])), op.reshape(weights, [-1, 1]))));
 }

@@ -10,3 +10,4 @@ export * from "./reduce.js";
 export * from "./scan.js";
 export * from "./shape.js";
 export * from "./take.js";
+export * from "./take-along.js";
