@@ -14,13 +14,22 @@ import { sizeOf } from "../../dist/nn/tensor.js";
 import { sum } from "../../dist/stats/describe.js";
 import { Random } from "../../dist/stats/random.js";
 import { assertClose } from "../support/harness.js";
-import { IN_TICKS, noisyWeights, testTokenModel } from "./token-support.js";
+import { ladder, sample } from "./support.js";
+import { faultsOf, IN_TICKS, noisyWeights, testTokenModel } from "./token-support.js";
 
 const TINY = { width: 16, layers: 1, vocabulary: 128, context: 32, batch: 8, steps: 120, learningRate: 0.03 };
 const CONFIGS = { rwkv4: TINY, rwkv6: { ...TINY, headSize: 8, mixRank: 2, decayRank: 2 } };
 
 for (const [model, set] of Object.entries(CONFIGS)) {
-  await testTokenModel(model, set);
+  const parameters = await testTokenModel(model, set);
+
+  test(`${model} writes a rollout of several pieces, in fractional lots`, async () => {
+    const codec = { ...parameters.codec, sizes: { lot: 0.001, typical: 0.1 } };
+    const [rollout] = (await sample(model, { ...parameters, codec }, [ladder({ size: 0.3 })], 1030)).sequences;
+    assert.equal(rollout.rows, 1030);
+    assert.deepEqual(faultsOf(rollout), []);
+    assert.ok(rollout.messages.size.every((size) => size >= 0.001 && size === Number(size.toFixed(3))));
+  });
 
   test(`${model}'s recurrent form equals its training form, also after tokens are taken back`, async () => {
     const [steps, vocabulary] = [48, ALPHABET.length];

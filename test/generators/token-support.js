@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { fit } from "../../dist/api/fit.js";
 import { generate } from "../../dist/api/generate.js";
+import { readFitted } from "../../dist/api/generators/fitted-file.js";
 import { simulateMarket } from "../../dist/generators/simulated-market.js";
 import { Replay } from "../../dist/market/replay.js";
 import { sliceRows } from "../../dist/market/sequence.js";
@@ -10,7 +11,7 @@ import { toTicks } from "../../dist/market/ticks.js";
 import { ValidityCheck } from "../../dist/market/validity.js";
 import { declareParameters } from "../../dist/nn/parameters.js";
 import { Random } from "../../dist/stats/random.js";
-import { lobscore, scratch } from "../support/harness.js";
+import { lobscore, ROOT, scratch } from "../support/harness.js";
 import { ladder, sample } from "./support.js";
 
 export const [REAL] = simulateMarket({ variant: "real", sequences: 1, rows: 3000, seed: 1 });
@@ -31,6 +32,9 @@ export function faultsOf(sequence) {
   check.add({ ...sequence, lead: 0, offset: 0, last: true });
   return check.problems().filter(({ fault }) => fault);
 }
+
+/** Where each stored file's rollout of 12 rows ended when the file was made. */
+const STORED_END_NS = { lobs5: 34200833509312, rwkv4: 34200470316006, rwkv6: 34203823169141 };
 
 /** What every token model must do. Returns the parameters that it fitted. */
 export async function testTokenModel(model, set) {
@@ -90,6 +94,12 @@ export async function testTokenModel(model, set) {
     const replay = new Replay();
     replay.follow(prompts[0]);
     assert.deepEqual(replay.rebuild(sequences[0].messages, 10), sequences[0].book);
+  });
+
+  test(`a ${model} file of format 1 still gives the rollout that it gave`, async () => {
+    const stored = await readFitted(join(ROOT, `test/generators/fixtures/${model}.v1.safetensors`));
+    const [rollout] = (await sample(model, stored.parameters, [ladder({ ask: 10_004 })], 12)).sequences;
+    assert.equal(rollout.timeNs.at(-1), STORED_END_NS[model]);
   });
 
   return parameters;
