@@ -7,6 +7,8 @@ const LOADERS = {
   lobs5: () => import("./lobs5/index.js"),
   rwkv4: async () => ({ generator: (await import("./rwkv/index.js")).rwkv4 }),
   rwkv6: async () => ({ generator: (await import("./rwkv/index.js")).rwkv6 }),
+  lobgan: () => import("./lobgan/lobgan.js"),
+  difflob: () => import("./difflob/difflob.js"),
 };
 
 export type ModelName = keyof typeof LOADERS;

@@ -57,6 +57,12 @@ const OPERATIONS = {
   mergeLanes: on("2x4x3x2 2x2x3 3", (x, kernel, bias) =>
     op.mergeLanes(op.mergeLanes(x, kernel, bias), fixed("kernel", [2, 3, 3]), bias),
   ),
+  convolveGrid: on("2x2x3x4 1x2x3x3 1", (x, kernel, bias) =>
+    op.convolveGrid(
+      op.convolveGrid(op.convolveGrid(x, kernel, bias, 2), op.reshape(op.slice(kernel, 2, 0, 1), [2, 1, 1, 3])),
+      fixed("kernel", [2, 2, 1, 1]),
+    ),
+  ),
   slidingMax: on("2x5x2", (x) => op.slidingMax(x, 3)),
   maxPool: on("2x7x2", (x) => op.maxPool(x, 3)),
   linearScan: on("5x2 5x2", op.linearScan),

@@ -21,6 +21,7 @@ export function register(program: Command): void {
     .option("--long", "write one long run from the first prompt, as one LOBSTER pair")
     .option("--regime <regime>", "difflob: history (default), null, future, or such as trend=high,liquidity=low")
     .addOption(deviceOption())
+    .option("--guidance <weight>", "difflob: how strongly to follow the regime (default: 1.5)", positiveNumber)
     .option("--force", "replace earlier output in the folder")
     .option("--tick <size>", "the price step, in the prompts' unit (default: inferred)", positiveNumber)
     .option("--seed <number>", "the same seed gives the same rows (default: 0)", wholeNumber);

@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { constants } from "node:os";
 import type { Command } from "commander";
 import { type ClassScores, TRAIN_DEFAULTS, type TrainOptions, type TrainResult, train } from "../../api/train.js";
 import { printable, whole } from "../../report/words.js";
@@ -7,10 +5,7 @@ import { deviceOption } from "../device-option.js";
 import { count, positiveNumber, wholeNumber } from "../option-values.js";
 import { withProgress } from "../progress-line.js";
 import { addReadOptions } from "../read-options.js";
-
-const STOP_SIGNALS = ["SIGINT", "SIGTERM"] as const;
-/** A shell's exit code for a process that a signal ended is this plus the signal's number. */
-const EXIT_BY_SIGNAL = 128;
+import { resumable } from "../resumable.js";
 
 const WHY_STOPPED: Record<TrainResult["stopped"], string> = {
   steps: "the last step",
@@ -53,27 +48,12 @@ function notes(result: TrainResult): string[] {
   ].filter((note) => note !== false);
 }
 
-async function run(real: string[], options: TrainOptions): Promise<void> {
-  const controller = new AbortController();
-  const stop = (signal: NodeJS.Signals): void => {
-    process.exitCode = EXIT_BY_SIGNAL + constants.signals[signal];
-    controller.abort();
-  };
-  for (const signal of STOP_SIGNALS) process.on(signal, stop);
-  try {
-    const result = await withProgress((onProgress) =>
-      train(real, { ...options, signal: controller.signal, onProgress }),
-    );
-    process.exitCode = 0;
+function run(real: string[], options: TrainOptions): Promise<void> {
+  return resumable(options.out, async (signal) => {
+    const result = await withProgress((onProgress) => train(real, { ...options, signal, onProgress }));
     for (const note of notes(result)) console.error(printable(note));
     console.log(summary(result).map(printable).join("\n"));
-  } catch (error) {
-    if (!controller.signal.aborted || error !== controller.signal.reason) throw error;
-    const checkpoint = `${options.out}.checkpoint`;
-    console.error(existsSync(checkpoint) ? `Stopped. The same command resumes from ${checkpoint}.` : "Stopped.");
-  } finally {
-    for (const signal of STOP_SIGNALS) process.off(signal, stop);
-  }
+  });
 }
 
 export function register(program: Command): void {

@@ -28,9 +28,11 @@ export const LEARNING_OPTIONS = ["preset", "set", "steps", "minutes"] as const s
 export interface SampleOptions {
   /** For `difflob`: "history", "null", "future", or a counterfactual such as "trend=high,liquidity=low". */
   regime?: string;
+  /** For `difflob`: how strongly it follows the regime. At 1 it does so as far as it has learned to. */
+  guidance?: number;
 }
 
-export const SAMPLE_OPTIONS = ["regime"] as const satisfies (keyof SampleOptions)[];
+export const SAMPLE_OPTIONS = ["regime", "guidance"] as const satisfies (keyof SampleOptions)[];
 
 /** An option that a model would ignore is refused, or the user would believe that it had an effect. */
 export function refuseUnused<Options>(

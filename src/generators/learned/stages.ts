@@ -77,7 +77,7 @@ async function runStage(
 }
 
 /** The weights that the stage's loss reads: those of the stages before, and new ones where it has more. */
-function firstState(stage: Stage, earlier: Values, seed: number): TrainingState {
+export function firstState(stage: Stage, earlier: Values, seed: number): TrainingState {
   const { parameter, initialWeights } = declareParameters();
   stage.loss(parameter);
   return startAdam({ ...initialWeights(seed), ...earlier });

@@ -3,6 +3,7 @@
 export * from "./convolve.js";
 export * from "./elementwise.js";
 export * from "./fused.js";
+export * from "./grid.js";
 export * from "./lstm.js";
 export * from "./matrix.js";
 export * from "./pool.js";
