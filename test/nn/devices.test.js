@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { fromBinary } from "@bufbuild/protobuf";
 import { ModelProtoSchema } from "onnx-buf";
+import { loadModel, MODEL_NAMES } from "../../dist/generators/models.js";
 import { simulateMarket } from "../../dist/generators/simulated-market.js";
 import { compare, fit, generate, train } from "../../dist/index.js";
 import { toTicks } from "../../dist/market/ticks.js";
@@ -28,8 +29,11 @@ const TINY = {
   lobs5: { width: 16, state: 4, stateBlocks: 1, fusedLayers: 1, image: 8, context: 4, batch: 2 },
   rwkv4: TOKENS,
   rwkv6: { ...TOKENS, headSize: 8, mixRank: 2, decayRank: 2 },
+  lobgan: { width: 4, context: 2, batch: 4, unroll: 2 },
+  difflob: { width: 8, embedding: 8, blocks: 1, context: 8, samplingSteps: 3, batch: 2 },
 };
-const learned = Object.keys(TINY);
+const learned = [];
+for (const name of MODEL_NAMES) if ((await loadModel(name)).configOf) learned.push(name);
 
 const fitOn = (device, model) => fit(model, real, { set: TINY[model], steps: 2, threads: 1, device });
 const sampleOn = (device, fitted) => generate(fitted, { prompt: real, prompts: 2, promptRows: 40, rows: 2, device });
@@ -90,6 +94,7 @@ test("a device that is missing or unknown is an error, and nothing runs", async 
 });
 
 test("no network has an operation with more buffers than WebGPU allows", needsNative, async (context) => {
+  assert.deepEqual(Object.keys(TINY).sort(), learned.toSorted());
   const { sessions } = await watch(context, async () => {
     await embedOn("cpu");
     await trainOn("cpu");
