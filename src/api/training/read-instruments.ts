@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import { resolve } from "node:path";
-import { InputError } from "../../common/input-error.js";
 import type { DataInput, Source } from "../../formats/dataset.js";
 import { openData } from "../../formats/open.js";
 import { readSource } from "../../formats/read.js";
@@ -8,8 +7,10 @@ import { LEVEL_WIDTH, type Sequence } from "../../market/sequence.js";
 import { inferTick, toTicks } from "../../market/ticks.js";
 import { NETWORK_LEVELS } from "../../measures/lob-id/network/dimensions.js";
 import type { Instrument } from "../../measures/lob-id/network/examples.js";
+import { whole } from "../../report/words.js";
 import type { Problem } from "../../result/result.js";
 import { sum } from "../../stats/describe.js";
+import { RowSample } from "./row-sample.js";
 import type { Settings } from "./settings.js";
 
 export interface RealData {
@@ -20,8 +21,8 @@ export interface RealData {
   notes: string[];
 }
 
-/** The books are held in memory, 320 bytes a row. */
-const MOST_ROWS = 10_000_000;
+/** Books take 320 bytes a row. These give over twice as many windows as the longest default run draws. */
+const MOST_ROWS = 3_000_000;
 
 interface Named {
   name: string;
@@ -61,33 +62,39 @@ function drainInTicks(pieces: Sequence[], tick: number): Sequence {
   return { rows, levels, book };
 }
 
-/** The books of each instrument. Data that names none counts as one for each argument. */
-export async function readInstruments(inputs: readonly DataInput[], settings: Settings): Promise<RealData> {
+/** The books of each instrument, or an even sample of `mostRows`. Data that names none counts as one for each argument. */
+export async function readInstruments(
+  inputs: readonly DataInput[],
+  settings: Settings,
+  mostRows: number = MOST_ROWS,
+): Promise<RealData> {
   const { signal, onProgress, threads } = settings;
   const [problems, notes]: [Problem[], string[]] = [[], []];
   const sources = await listSources(inputs, settings, notes);
-  const groups: { name: string; owner: unknown; price: number; read: Sequence[][] }[] = [];
-  let rows = 0;
-  for (const [done, { name, owner, source }] of sources.entries()) {
-    const pieces: Sequence[] = [];
-    for await (const { rows: count, levels, book } of readSource(source, { problems, threads })) {
+  async function* booksOf(source: Source, done: number): AsyncGenerator<Sequence> {
+    for await (const piece of readSource(source, { problems, threads })) {
       signal?.throwIfAborted();
       onProgress?.({ stage: "Reading", done, total: sources.length });
-      rows += count;
-      if (rows > MOST_ROWS) {
-        throw new InputError("Training takes up to 10 million rows. Give fewer days, or use --from and --until.");
-      }
-      if (levels > 0) pieces.push({ rows: count, levels, book });
+      if (piece.levels > 0) yield piece;
     }
-    if (pieces.length === 0) {
-      notes.push(`${source.name} has no books, and was left out.`);
-      continue;
-    }
+  }
+  const sample = new RowSample(mostRows);
+  for (const [done, { source }] of sources.entries()) {
+    if ((await sample.read(booksOf(source, done))) === 0) notes.push(`${source.name} has no books, and was left out.`);
+  }
+  if (sample.rowsHeld < sample.rowsSeen) {
+    notes.push(`Of ${whole(sample.rowsSeen)} rows, an even sample of ${whole(sample.rowsHeld)} was used.`);
+  }
+
+  const groups: { name: string; owner: unknown; price: number; read: Sequence[][] }[] = [];
+  for (const [index, runs] of sample.drain().entries()) {
+    if (runs.length === 0) continue;
+    const { name, owner } = sources[index];
     // Two vendors can give one symbol in units a hundred times apart, or more. Each then needs its own tick.
-    const price = Math.abs(pieces[0].book.find((value, i) => i % 2 === 0 && !Number.isNaN(value)) ?? Number.NaN);
+    const price = Math.abs(runs[0][0].book.find((value, i) => i % 2 === 0 && !Number.isNaN(value)) ?? Number.NaN);
     const group = groups.find((other) => other.owner === owner && !(Math.abs(Math.log10(other.price / price)) > 1));
-    if (group) group.read.push(pieces);
-    else groups.push({ name, owner, price, read: [pieces] });
+    if (group) group.read.push(...runs);
+    else groups.push({ name, owner, price, read: runs });
   }
 
   const hash = createHash("sha256");
