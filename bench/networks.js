@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Tinypool } from "tinypool";
-import { TRAIN_DEFAULTS } from "../dist/api/train.js";
+import { LEARNING_RATES, TRAIN_DEFAULTS } from "../dist/api/train.js";
 import { simulateMarket } from "../dist/generators/simulated-market.js";
 import { inferTick, toTicks } from "../dist/market/ticks.js";
 import { COLUMNS, WINDOW_ROWS } from "../dist/measures/lob-id/network/dimensions.js";
@@ -58,7 +58,7 @@ async function embed(stride, windows) {
 
 /** The rate from the median step. */
 async function learn() {
-  const { batch, learningRate } = TRAIN_DEFAULTS;
+  const [{ batch }, learningRate] = [TRAIN_DEFAULTS, LEARNING_RATES.published];
   const ends = [];
   await train({
     ...trendTask(splitData([{ name: "simulated", sequences: [sequence] }], "robust").training),

@@ -8,7 +8,7 @@ export interface TrainOptions extends ReadOptions, DeviceOptions {
   out: string;
   /** What results call the network. By default the file's name. */
   name?: string;
-  /** Decides what the network sees, in every comparison that uses it. */
+  /** Decides what the network learns, and what it sees in every comparison that uses it. */
   protocol?: Protocol;
   /** The tick in the data's price unit. By default it is inferred for each instrument. */
   tick?: number;
@@ -20,6 +20,7 @@ export interface TrainOptions extends ReadOptions, DeviceOptions {
   patience?: number;
   /** Windows in a step, a multiple of 8. Each 8 can use a thread. */
   batch?: number;
+  /** Adam's step size: by default 0.004 for `robust`, where it then falls, and 0.001 for `published`. */
   learningRate?: number;
   seed?: number;
   /** By default all cores. It changes no number. */
@@ -38,9 +39,10 @@ export const TRAIN_DEFAULTS = {
   steps: 20_000,
   patience: 10,
   batch: 64,
-  learningRate: 0.001,
   seed: 0,
 } as const;
+
+export const LEARNING_RATES: Record<Protocol, number> = { robust: 0.004, published: 0.001 };
 
 /** Both are shares from 0 to 1. */
 export interface ClassScores {

@@ -48,6 +48,7 @@ class DeepLob(nn.Module):
         self.named |= {"long.widen": self.long[0], "long.time": self.long[1]}
         self.lstm = nn.LSTM(96, UNITS, batch_first=True)
         self.classes = nn.Linear(UNITS, 3)
+        self.register_buffer("scaling", torch.eye(96))
 
     def inception(self, windows):
         """[batch, 96, 100]"""
@@ -55,7 +56,7 @@ class DeepLob(nn.Module):
         return torch.cat([self.short(x), self.long(x), self.pool(x)], 1).flatten(2)
 
     def embed(self, windows):
-        return self.inception(windows).mean(2)
+        return self.inception(windows).mean(2) @ self.scaling
 
     def forward(self, windows):
         return self.classes(self.lstm(self.inception(windows).transpose(1, 2))[0][:, -1])
@@ -82,6 +83,7 @@ class DeepLob(nn.Module):
     def load(self, values_of):
         """Takes each parameter from `values_of(name, size)`. The paper's LSTM has one bias, so the second is 0."""
         self.lstm.bias_hh_l0.zero_()
+        self.scaling.copy_(values_of("scaling.weight", 96 * 96).reshape(96, 96))
         for name, (tensor, flatten) in self.layouts().items():
             places = flatten(torch.arange(tensor.numel()).reshape(tensor.shape))
             tensor.view(-1)[places] = values_of(name, tensor.numel()).to(tensor.dtype)

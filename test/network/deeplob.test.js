@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { deepLob, meanOverTime, trunk } from "../../dist/measures/lob-id/network/deeplob.js";
+import { deepLob, meanOverTime, SCALING, trunk } from "../../dist/measures/lob-id/network/deeplob.js";
 import { compile } from "../../dist/nn/compile.js";
 import { gradients } from "../../dist/nn/gradients.js";
 import { crossEntropy } from "../../dist/nn/layers.js";
@@ -29,12 +29,14 @@ const weights = Object.fromEntries(
   sizes.map(([name, size]) => [name, seeded(name, size, Math.min(0.4, 9 / Math.sqrt(size)))]),
 );
 
+const learned = Object.fromEntries([...tensors].filter(([name]) => name !== SCALING));
+
 test("DeepLOB has the paper's 60,691 parameters", () => {
-  assert.equal(sum(sizes.map(([, size]) => size)), 60_691);
+  assert.equal(sum(Object.values(learned).map(({ shape }) => sizeOf(shape))), 60_691);
 });
 
 for (const [how, source, sources] of [
-  ["being learned", parameter, { features, ...Object.fromEntries(tensors) }],
+  ["being learned", parameter, { features, ...learned }],
   ["frozen", frozen(weights), { features }],
 ]) {
   test(`with weights ${how}, outputs and gradients equal PyTorch's`, async () => {

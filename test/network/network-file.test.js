@@ -31,7 +31,7 @@ test("a file that is missing, cut short or something else is refused", async () 
 test("a checkpoint, a later format, and weights that are missing or not numbers are refused", async () => {
   await writeWeightFile(file, { kind: "checkpoint", version: 1 }, {}, {});
   await refuses(/is a lobscore checkpoint, not a network/);
-  await writeWeightFile(file, { kind: "network", version: 2 }, {}, {});
+  await writeWeightFile(file, { kind: "network", version: 3 }, {}, {});
   await refuses(/Update lobscore/);
   const withBias = (bias) => ({ ...network, weights: { ...network.weights, "classes.bias": bias } });
   await saveNetwork(file, withBias(new Float32Array(2)), {});
@@ -42,11 +42,18 @@ test("a checkpoint, a later format, and weights that are missing or not numbers 
 
 test("a shipped network's name always means the same file", async () => {
   const shipped = {
-    robust: ["deeplob-robust-1", "06943c47d8a9200eac7f3b0ed13d353c622284a7021daaa7c88870e7ecf38bc0"],
+    robust: ["deeplob-robust-2", "1d1a06ca9d6e19381b8e55c86e9dcf58f0a44818090502fc8e03c51e022d6699"],
     published: ["deeplob-published-1", "6c4f28fe41db54d6a1d2c7b68e4c2f58709cef79a57853e8d275f185a596bc25"],
   };
   for (const [protocol, expected] of Object.entries(shipped)) {
     const found = await loadNetwork({ protocol });
     assert.deepEqual([found.protocol, found.name, found.hash], [protocol, ...expected]);
   }
+});
+
+test("a shipped network opens by its name, and one from before the scaling has the identity", async () => {
+  const { hash, weights } = await loadNetwork({ file: "DeepLOB-robust-1" });
+  assert.equal(hash, "06943c47d8a9200eac7f3b0ed13d353c622284a7021daaa7c88870e7ecf38bc0");
+  assert.ok(weights["scaling.weight"].every((value, i) => value === Number(i % 96 === Math.floor(i / 96))));
+  await assert.rejects(loadNetwork({ file: "deeplob-robust-0" }), { message: /shipped networks are deeplob-robust-2/ });
 });

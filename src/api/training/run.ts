@@ -5,13 +5,7 @@ import { VERSION } from "../../common/version.js";
 import type { DataInput } from "../../formats/dataset.js";
 import { CLASSES } from "../../measures/lob-id/network/dimensions.js";
 import { type SplitData, splitData } from "../../measures/lob-id/network/examples.js";
-import {
-  type Classifier,
-  createClassifier,
-  type Predictions,
-  SHARD_WINDOWS,
-  trendTask,
-} from "../../measures/lob-id/network/fit.js";
+import { createClassifier, type Predictions, SHARD_WINDOWS } from "../../measures/lob-id/network/fit.js";
 import { checkWeights, loadNetwork, saveNetwork } from "../../measures/lob-id/network/network-file.js";
 import { macroF1 } from "../../measures/trend/f1.js";
 import { loadCheckpoint, type RunIdentity, saveCheckpoint } from "../../nn/checkpoint.js";
@@ -20,16 +14,15 @@ import { type Trained, type TrainingState, train } from "../../nn/train.js";
 import { sum } from "../../stats/describe.js";
 import type { ClassScores, TrainOptions, TrainResult } from "../train.js";
 import { type RealData, readInstruments } from "./read-instruments.js";
+import { openRecipe, type Recipe } from "./recipes.js";
 import { CHECK_EVERY, checkOutput, keptFile, type Settings, settingsOf } from "./settings.js";
 
-const VALIDATION_WINDOWS = 2048;
 const TEST_WINDOWS = 8192;
 const CLIP_NORM = 1;
 
 interface Run {
   settings: Settings;
-  data: SplitData;
-  classifier: Classifier;
+  recipe: Recipe;
   checkpoint: string;
   identity: RunIdentity;
   resume?: TrainingState;
@@ -54,21 +47,20 @@ function notesOf(real: RealData, { tooShort, unlabelled }: SplitData): string[] 
   ];
 }
 
-function optimise({ settings, data, classifier, checkpoint, identity, resume }: Run): Promise<Trained> {
+function optimise({ settings, recipe, checkpoint, identity, resume }: Run): Promise<Trained> {
   const { out, name, protocol, keepEvery, minutes } = settings;
-  const { steps, patience, learningRate, seed, threads, signal, onProgress } = settings;
+  const { steps, patience, seed, threads, signal, onProgress } = settings;
   return train({
-    ...trendTask(data.training),
-    ...{ steps, patience, learningRate, seed, threads, signal, onProgress, resume },
+    ...recipe,
+    ...{ steps, patience, seed, threads, signal, onProgress, resume },
     shards: settings.batch / SHARD_WINDOWS,
     adam: { clipNorm: CLIP_NORM },
     seconds: minutes && 60 * minutes,
     checkEvery: CHECK_EVERY,
-    validate: async (weights) => (await classifier.predict(weights, data.validation, VALIDATION_WINDOWS)).loss,
     async onCheckpoint(state: TrainingState): Promise<void> {
       const { step, weights } = state;
       if (keepEvery && step > 0 && step % keepEvery === 0) {
-        const network = { name: `${name}.step-${step}`, protocol, weights };
+        const network = { name: `${name}.step-${step}`, protocol, weights: await recipe.finish(weights) };
         await saveNetwork(keptFile(out, step), network, { version: VERSION, ...identity, step });
       }
       await saveCheckpoint(checkpoint, identity, state);
@@ -93,15 +85,10 @@ export async function runTraining(inputs: readonly DataInput[], options: TrainOp
   const resumedFrom = resume?.step ?? null;
 
   const classifier = await createClassifier(Math.min(settings.threads, batch / SHARD_WINDOWS));
+  let recipe: Recipe | undefined;
   try {
-    const { weights, state, stopped, runtime } = await optimise({
-      settings,
-      data,
-      classifier,
-      checkpoint,
-      identity,
-      resume,
-    });
+    recipe = await openRecipe(data, settings, classifier);
+    const { weights, state, stopped, runtime } = await optimise({ settings, recipe, checkpoint, identity, resume });
     if (stopped === "interrupt") throw settings.signal?.reason;
     const [training, validation, test] = [data.training, data.validation, data.test].map(({ labels }) => labels.length);
     const record = {
@@ -115,11 +102,12 @@ export async function runTraining(inputs: readonly DataInput[], options: TrainOp
       windows: { training, validation, test },
       steps: state.step,
       bestStep: state.best?.step ?? state.step,
-      validationLoss: (await classifier.predict(weights, data.validation, VALIDATION_WINDOWS)).loss,
+      validationLoss: state.best?.loss ?? (await recipe.validate(weights)),
       test: testScores(await classifier.predict(weights, data.test, TEST_WINDOWS)),
     };
+    const network = { name, protocol, weights: await recipe.finish(weights) };
     checkOutput(settings, true);
-    await saveNetwork(out, { name, protocol, weights }, { version: VERSION, ...identity, ...record });
+    await saveNetwork(out, network, { version: VERSION, ...identity, ...record });
     const { hash } = await loadNetwork({ file: out });
     await rm(checkpoint, { force: true });
 
@@ -131,6 +119,7 @@ export async function runTraining(inputs: readonly DataInput[], options: TrainOp
     const unused = { problems: real.problems, notes: notesOf(real, data) };
     return { file: out, name, hash, protocol, runtime, ...record, resumedFrom, stopped, kept, ...unused };
   } finally {
+    await recipe?.release();
     await classifier.release();
   }
 }

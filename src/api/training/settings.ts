@@ -4,9 +4,10 @@ import { dirname, join, parse } from "node:path";
 import { choose } from "../../common/choose.js";
 import { InputError } from "../../common/input-error.js";
 import { SHARD_WINDOWS } from "../../measures/lob-id/network/fit.js";
-import { TRAIN_DEFAULTS, type TrainOptions } from "../train.js";
+import { LEARNING_RATES, TRAIN_DEFAULTS, type TrainOptions } from "../train.js";
 
-export type Settings = TrainOptions & Required<Pick<TrainOptions, keyof typeof TRAIN_DEFAULTS | "name" | "threads">>;
+export type Settings = TrainOptions &
+  Required<Pick<TrainOptions, keyof typeof TRAIN_DEFAULTS | "name" | "threads" | "learningRate">>;
 
 /** Steps between validations, each with a checkpoint. */
 export const CHECK_EVERY = 100;
@@ -21,7 +22,14 @@ export function settingsOf(options: TrainOptions): Settings {
   if (!options?.out) throw new InputError("Name the network's file with --out.");
   const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
   const defaults = { ...TRAIN_DEFAULTS, name: parse(options.out).name, threads: availableParallelism() };
-  const settings: Settings = { ...defaults, ...given, out: options.out };
+  const protocol = choose("protocol", options.protocol ?? defaults.protocol, ["robust", "published"]);
+  const settings: Settings = {
+    ...defaults,
+    learningRate: LEARNING_RATES[protocol],
+    ...given,
+    out: options.out,
+    protocol,
+  };
 
   const multipleOf = (unit: number) => (value: number) =>
     Number.isSafeInteger(value) && value > 0 && value % unit === 0;
@@ -35,7 +43,7 @@ export function settingsOf(options: TrainOptions): Settings {
   const isBatch = (batch: number): boolean => multipleOf(SHARD_WINDOWS)(batch) && batch <= LARGEST_BATCH;
   expect("batch", settings.batch, isBatch, `a multiple of ${SHARD_WINDOWS} up to ${LARGEST_BATCH}`);
   expect("keep-every", settings.keepEvery, multipleOf(CHECK_EVERY), `a multiple of ${CHECK_EVERY}`);
-  return { ...settings, protocol: choose("protocol", settings.protocol, ["robust", "published"]) };
+  return settings;
 }
 
 export function keptFile(out: string, step: number): string {

@@ -1,5 +1,12 @@
 import type { Command } from "commander";
-import { type ClassScores, TRAIN_DEFAULTS, type TrainOptions, type TrainResult, train } from "../../api/train.js";
+import {
+  type ClassScores,
+  LEARNING_RATES,
+  TRAIN_DEFAULTS,
+  type TrainOptions,
+  type TrainResult,
+  train,
+} from "../../api/train.js";
 import { printable, whole } from "../../report/words.js";
 import { deviceOption } from "../device-option.js";
 import { count, positiveNumber, wholeNumber } from "../option-values.js";
@@ -57,20 +64,21 @@ function run(real: string[], options: TrainOptions): Promise<void> {
 }
 
 export function register(program: Command): void {
-  const { protocol, steps, patience, batch, learningRate, seed } = TRAIN_DEFAULTS;
+  const { protocol, steps, patience, batch, seed } = TRAIN_DEFAULTS;
+  const rates = `${LEARNING_RATES.robust} for robust, ${LEARNING_RATES.published} for published`;
   const command = program
     .command("train")
     .description("train an embedding network on your own real data, for compare --embedding")
     .argument("<real...>", "files, folders or globs of real data")
     .requiredOption("--out <file>", "the network's file, such as mine.safetensors")
     .option("--name <name>", "what results call the network (default: the file's name)")
-    .option("--protocol <name>", "what the network sees: robust or published", protocol)
+    .option("--protocol <name>", "what the network sees and learns: robust or published", protocol)
     .option("--tick <price>", "the tick, in the data's price unit (default: inferred)", positiveNumber)
     .option("--steps <n>", "the most steps to take", count, steps)
     .option("--minutes <n>", "stop after this long, with the best network so far", positiveNumber)
     .option("--patience <n>", "stop after so many validations without a better loss", count, patience)
     .option("--batch <windows>", "windows in a step; each 8 can use a thread", count, batch)
-    .option("--learning-rate <rate>", "Adam's step size", positiveNumber, learningRate)
+    .option("--learning-rate <rate>", `Adam's step size (default: ${rates})`, positiveNumber)
     .option("--seed <n>", "the same seed gives the same network", wholeNumber, seed)
     .addOption(deviceOption())
     .option("--threads <n>", "threads to use (default: all cores)", count)

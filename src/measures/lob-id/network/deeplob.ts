@@ -4,6 +4,7 @@ import {
   concat,
   convolve,
   leakyRelu,
+  linear,
   mean,
   mergeLanes,
   reshape,
@@ -29,8 +30,25 @@ export interface AcrossRows {
   slidingMax(x: Tensor, size: number, stage: number): Tensor;
 }
 
-/** Features [B, T, 40] → the Inception module's output [B, 1, T, 96]. */
-export function trunk(parameter: Parameter, features: Tensor, across: AcrossRows = { convolve, slidingMax }): Tensor {
+/** The one parameter that no gradient moves: a matrix that `fitScaling` sets after training, or else the identity. */
+export const SCALING = "scaling.weight";
+
+export const identityEntry = (index: number): number => (index % (DIMENSIONS + 1) === 0 ? 1 : 0);
+
+/** The trunk's output is rows · scaling. The product waits until after the mean over time, where it costs nothing. */
+export interface TrunkOutput {
+  /** The Inception module's output, [..., 96] with B · T rows in all. */
+  rows: Tensor;
+  /** [96, 96] */
+  scaling: Tensor;
+}
+
+/** From features [B, T, 40]. */
+export function trunk(
+  parameter: Parameter,
+  features: Tensor,
+  across: AcrossRows = { convolve, slidingMax },
+): TrunkOutput {
   const widen = (name: string, x: Tensor): Tensor => leakyRelu(convolution(parameter, name, x, 1, BRANCH_CHANNELS, he));
   const alongTime = (name: string, x: Tensor, stage: number, size: number): Tensor =>
     leakyRelu(convolution(parameter, name, x, size, x.shape[3], he, (...inputs) => across.convolve(...inputs, stage)));
@@ -49,16 +67,30 @@ export function trunk(parameter: Parameter, features: Tensor, across: AcrossRows
   const branch = (name: string, size: number): Tensor =>
     alongTime(`${name}.time`, widen(`${name}.widen`, x), stage, size);
   const pooled = widen("pool.widen", across.slidingMax(x, 3, stage));
-  return concat([branch("short", 3), branch("long", 5), pooled], -1);
+  return {
+    rows: concat([branch("short", 3), branch("long", 5), pooled], -1),
+    scaling: parameter(SCALING, [DIMENSIONS, DIMENSIONS], (_, index) => identityEntry(index)),
+  };
 }
 
-/** The Inception output of B windows, [..., 96] with B · T rows in all → their embeddings [B, 96]. */
-export function meanOverTime(inception: Tensor): Tensor {
-  return mean(reshape(inception, [-1, WINDOW_ROWS, DIMENSIONS]), [1]);
+const byWindow = (rows: Tensor): Tensor => reshape(rows, [-1, WINDOW_ROWS, DIMENSIONS]);
+
+/** The embeddings before their scaling, [B, 96]. */
+export function unscaledMean(rows: Tensor): Tensor {
+  return mean(byWindow(rows), [1]);
 }
 
-/** Features [B, T, 40] → the logits of down, stationary and up [B, 3]. */
+/** The embeddings [B, 96]. */
+export function meanOverTime({ rows, scaling }: TrunkOutput): Tensor {
+  return linear(unscaledMean(rows), scaling);
+}
+
+/** The Inception output → the logits of down, stationary and up [B, 3]. */
+export function trendHead(parameter: Parameter, rows: Tensor): Tensor {
+  return dense(parameter, "classes", lstm(parameter, "lstm", byWindow(rows), LSTM_UNITS), CLASSES);
+}
+
+/** Features [B, T, 40] → the logits [B, 3]. */
 export function deepLob(parameter: Parameter, features: Tensor): Tensor {
-  const inception = reshape(trunk(parameter, features), features.shape.with(-1, DIMENSIONS));
-  return dense(parameter, "classes", lstm(parameter, "lstm", inception, LSTM_UNITS), CLASSES);
+  return trendHead(parameter, trunk(parameter, features).rows);
 }

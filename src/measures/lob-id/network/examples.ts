@@ -5,7 +5,7 @@ import { concatenate } from "../../../stats/arrays.js";
 import { COLUMNS, NETWORK_LEVELS, WINDOW_ROWS } from "./dimensions.js";
 import { type FeatureWriter, featureWriter } from "./features.js";
 import { EXAMPLE_ROWS, labelOf, midTrends, stationaryThreshold } from "./labels.js";
-import { fitNormalisation } from "./normalisation.js";
+import { fitNormalisation, type Normalisation } from "./normalisation.js";
 
 /** One instrument's sequences in order of time, with prices in ticks. */
 export interface Instrument {
@@ -13,9 +13,25 @@ export interface Instrument {
   sequences: Sequence[];
 }
 
+/** How an instrument's books become features, at one depth. */
+export interface Scales {
+  normalisation: Normalisation;
+  write: FeatureWriter;
+}
+
+/** One instrument's examples: those from `first` on. */
+export interface Group {
+  first: number;
+  count: number;
+  scalesAt(levels: number): Scales;
+}
+
 /** The labelled windows of one part of the data, counted across instruments. */
 export interface Examples {
   labels: Uint8Array;
+  groups: Group[];
+  /** An example's books, as a view. */
+  windowOf(index: number): Sequence;
   levelsOf(index: number): number;
   /** Writes an example's features, of at most `levels` levels, as window `slot` of a batch. */
   write(index: number, batch: Float32Array, slot: number, levels?: number): void;
@@ -39,7 +55,8 @@ interface Stretch {
 
 interface Labelled extends Stretch {
   threshold: number;
-  writerFor(levels: number): FeatureWriter;
+  /** The same function for all stretches of an instrument. */
+  scalesAt: Group["scalesAt"];
 }
 
 /** Each part's share of an instrument's rows, from the first to the last. No window or label crosses between them. */
@@ -67,18 +84,25 @@ function stretchesOf(instrument: Instrument, part: Part): Stretch[] {
 function examplesOf(stretches: readonly Labelled[]): Examples {
   const count = stretches.reduce((total, { starts }) => total + starts.length, 0);
   const [labels, owners, starts] = [new Uint8Array(count), new Int32Array(count), new Int32Array(count)];
+  const groups: Group[] = [];
   let index = 0;
   for (const [owner, stretch] of stretches.entries()) {
+    const { scalesAt } = stretch;
+    if (groups.at(-1)?.scalesAt !== scalesAt) groups.push({ first: index, count: 0, scalesAt });
+    groups[groups.length - 1].count += stretch.starts.length;
     starts.set(stretch.starts, index);
     owners.fill(owner, index, index + stretch.starts.length);
     for (const trend of stretch.trends) labels[index++] = labelOf(trend, stretch.threshold);
   }
   return {
     labels,
+    groups: groups.filter((group) => group.count > 0),
+    windowOf: (example) =>
+      sliceRows(stretches[owners[example]].sequence, starts[example], starts[example] + WINDOW_ROWS),
     levelsOf: (example) => stretches[owners[example]].sequence.levels,
     write(example: number, batch: Float32Array, slot: number, levels = NETWORK_LEVELS): void {
-      const { sequence, writerFor } = stretches[owners[example]];
-      const write = writerFor(Math.min(levels, sequence.levels));
+      const { sequence, scalesAt } = stretches[owners[example]];
+      const { write } = scalesAt(Math.min(levels, sequence.levels));
       write(sequence, starts[example], starts[example] + WINDOW_ROWS, batch, slot * WINDOW_ROWS * COLUMNS);
     },
   };
@@ -97,14 +121,17 @@ export function splitData(instruments: readonly Instrument[], protocol: Protocol
     }
     const threshold = stationaryThreshold(concatenate(training.map(({ trends }) => trends)));
     const sample = training.map(({ sequence }) => sequence);
-    const writers: FeatureWriter[] = [];
-    const writerFor = (levels: number): FeatureWriter => {
-      writers[levels] ??= featureWriter(protocol, fitNormalisation(sample, levels), levels);
-      return writers[levels];
+    const scales: Scales[] = [];
+    const scalesAt = (levels: number): Scales => {
+      if (!scales[levels]) {
+        const normalisation = fitNormalisation(sample, levels);
+        scales[levels] = { normalisation, write: featureWriter(protocol, normalisation, levels) };
+      }
+      return scales[levels];
     };
     for (const part of PARTS) {
       for (const stretch of part === "training" ? training : stretchesOf(instrument, part)) {
-        parts[part].push({ ...stretch, threshold, writerFor });
+        parts[part].push({ ...stretch, threshold, scalesAt });
         unlabelled += stretch.sequence.rows - EXAMPLE_ROWS + 1 - stretch.starts.length;
       }
     }

@@ -6,8 +6,8 @@ import { input, type Values } from "../../../nn/tensor.js";
 import type { TrainingOptions } from "../../../nn/train.js";
 import { mean } from "../../../stats/describe.js";
 import type { Random } from "../../../stats/random.js";
-import { deepLob } from "./deeplob.js";
-import { CLASSES, COLUMNS, NETWORK_LEVELS, WINDOW_ROWS } from "./dimensions.js";
+import { deepLob, SCALING } from "./deeplob.js";
+import { CLASSES, COLUMNS, WINDOW_ROWS } from "./dimensions.js";
 import type { Examples } from "./examples.js";
 
 /** Windows in a shard: few enough that their activations stay in cache, and enough to repay the LSTM's many steps. */
@@ -17,8 +17,8 @@ const CUT_SHARE = 0.25;
 /** Neighbouring windows are nearly the same, so held-out ones are taken at least this far apart. */
 const LEAST_STRIDE = 10;
 
-const features = input("features", [SHARD_WINDOWS, WINDOW_ROWS, COLUMNS]);
-const emptyBatch = (): Float32Array => new Float32Array(SHARD_WINDOWS * WINDOW_ROWS * COLUMNS);
+export const features = input("features", [SHARD_WINDOWS, WINDOW_ROWS, COLUMNS]);
+export const emptyBatch = (): Float32Array => new Float32Array(SHARD_WINDOWS * WINDOW_ROWS * COLUMNS);
 
 export interface Predictions {
   labels: number[];
@@ -33,21 +33,23 @@ export interface Classifier {
   release(): Promise<void>;
 }
 
+export type Task = Required<Pick<TrainingOptions, "loss" | "trains">> & { batch(random: Random): Values };
+
+/** The depth at which to show a book of so many levels. */
+export function drawDepth(levels: number, random: Random): number {
+  return random.uniform() < CUT_SHARE ? 1 + random.integer(levels - 1) : levels;
+}
+
 /** DeepLOB's task for the training loop: the mid-price trend of windows drawn at random. */
-export function trendTask(examples: Examples): Pick<TrainingOptions, "loss" | "batch"> {
+export function trendTask(examples: Examples): Task {
   return {
+    trains: (name) => name !== SCALING,
     loss: (parameter) => crossEntropy(deepLob(parameter, features), input("targets", [SHARD_WINDOWS, CLASSES])),
     batch(random: Random): Values {
       const batch = { features: emptyBatch(), targets: new Float32Array(SHARD_WINDOWS * CLASSES) };
       for (let slot = 0; slot < SHARD_WINDOWS; slot++) {
         const index = random.integer(examples.labels.length);
-        const cut = random.uniform() < CUT_SHARE;
-        examples.write(
-          index,
-          batch.features,
-          slot,
-          cut ? 1 + random.integer(examples.levelsOf(index) - 1) : NETWORK_LEVELS,
-        );
+        examples.write(index, batch.features, slot, drawDepth(examples.levelsOf(index), random));
         batch.targets[slot * CLASSES + examples.labels[index]] = 1;
       }
       return batch;

@@ -1,12 +1,13 @@
 import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { InputError } from "../../../common/input-error.js";
 import { declareParameters } from "../../../nn/parameters.js";
 import { input, sizeOf, type Values } from "../../../nn/tensor.js";
 import { readWeightFile, writeWeightFile } from "../../../nn/weight-file.js";
 import type { Protocol } from "../../../result/result.js";
-import { deepLob } from "./deeplob.js";
-import { COLUMNS, WINDOW_ROWS } from "./dimensions.js";
+import { deepLob, identityEntry, SCALING } from "./deeplob.js";
+import { COLUMNS, DIMENSIONS, WINDOW_ROWS } from "./dimensions.js";
 
 /** A trained DeepLOB. Plain data, so it can go to a worker. */
 export interface Network {
@@ -19,12 +20,24 @@ export interface Network {
 }
 
 /** The network of each protocol in `networks/`. A name always means the same weights: better ones get a new name. */
-export const SHIPPED: Record<Protocol, string> = { robust: "deeplob-robust-1", published: "deeplob-published-1" };
+export const SHIPPED: Record<Protocol, string> = { robust: "deeplob-robust-2", published: "deeplob-published-1" };
 
-const FORMAT = { kind: "network", version: 1 };
+/** Version 1 has no scaling. */
+const FORMAT = { kind: "network", version: 2 };
 
-export function shippedFile(protocol: Protocol): string {
-  return fileURLToPath(new URL(`../../../../networks/${SHIPPED[protocol]}.safetensors`, import.meta.url));
+/** With those that a better one has replaced, which stay so that earlier results can be repeated. */
+const SHIPPED_NAMES = [...Object.values(SHIPPED), "deeplob-robust-1"];
+
+export function shippedFile(name: string): string {
+  return fileURLToPath(new URL(`../../../../networks/${name}.safetensors`, import.meta.url));
+}
+
+/** A shipped name, in any letter case, stands for its file. `./name` is always a path. */
+function fileOf(nameOrFile: string): string {
+  const name = nameOrFile.toLowerCase();
+  if (SHIPPED_NAMES.includes(name)) return shippedFile(name);
+  if (existsSync(nameOrFile) || /[./\\]/.test(name)) return nameOrFile;
+  throw new InputError(`There is no file "${nameOrFile}", and the shipped networks are ${SHIPPED_NAMES.join(", ")}.`);
 }
 
 /** Throws unless `weights` has each of DeepLOB's parameters at its size. */
@@ -37,14 +50,15 @@ export function checkWeights(file: string, weights: Values): void {
   }
 }
 
-/** The network that ships for a protocol, or one that `lobscore train` wrote. */
+/** The network that ships for a protocol, or one by its name or the file that `lobscore train` wrote. */
 export async function loadNetwork(which: { protocol: Protocol } | { file: string }): Promise<Network> {
-  const file = "file" in which ? which.file : shippedFile(which.protocol);
+  const file = fileOf("file" in which ? which.file : SHIPPED[which.protocol]);
   const { about, arrays: weights, bytes } = await readWeightFile(file, FORMAT);
   const { name, protocol } = about;
   if (typeof name !== "string" || (protocol !== "robust" && protocol !== "published")) {
     throw new InputError(`${file} is damaged: it does not give its name and protocol.`);
   }
+  weights[SCALING] ??= new Float32Array(DIMENSIONS ** 2).map((_, index) => identityEntry(index));
   checkWeights(file, weights);
   return { name, hash: createHash("sha256").update(bytes).digest("hex"), protocol, weights };
 }

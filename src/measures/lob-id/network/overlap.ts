@@ -69,15 +69,16 @@ function atEnd(end: number, stretch: readonly Tensor[]): AcrossRows {
 export function tileEmbeddings(parameter: Parameter, rows: number): Tensor {
   const features = input("features", [1, rows, COLUMNS]);
   const read: Tensor[] = [];
-  const stretch = trunk(parameter, features, recording(read));
+  const { rows: stretch, scaling } = trunk(parameter, features, recording(read));
   const [heads, tails] = [HEAD, TAIL].map((end) => {
     const ones = constant(new Float32Array(ownRows(end)).fill(1));
-    return op.linear(ones, op.reshape(trunk(parameter, features, atEnd(end, read)), [ownRows(end), -1]));
+    return op.linear(ones, op.reshape(trunk(parameter, features, atEnd(end, read)).rows, [ownRows(end), -1]));
   });
   // [rows, windows], 1 where a row of the stretch lies between a window's ends.
   const inWindow = op.sub(op.reshape(rowNumbers(0, rows), [-1, 1]), starts);
   const between = op.step(op.mul(op.sub(inWindow, ownRows(HEAD) - 1), op.sub(WINDOW_ROWS - ownRows(TAIL), inWindow)));
   // This way round, the runtime adds in the same order on any number of threads.
   const middles = op.transpose(op.outerSum(stretch, between));
-  return op.div(op.add(middles, op.reshape(op.add(heads, tails), middles.shape)), WINDOW_ROWS);
+  const sums = op.add(middles, op.reshape(op.add(heads, tails), middles.shape));
+  return op.linear(op.div(sums, WINDOW_ROWS), scaling);
 }
