@@ -38,7 +38,7 @@ export function quantileSorted(sorted: ArrayLike<number>, share: number): number
 }
 
 export function quantile(values: ArrayLike<number>, share: number): number {
-  return quantileSorted(Float64Array.from(values).sort(), share);
+  return quantileSorted(new Float64Array(values).sort(), share);
 }
 
 export function median(values: ArrayLike<number>): number {
@@ -47,11 +47,13 @@ export function median(values: ArrayLike<number>): number {
 
 /** The mean of the values from the 25th to the 75th percentile inclusive; of two values, their mean. */
 export function interquartileMean(values: ArrayLike<number>): number {
-  const sorted = Float64Array.from(values).sort();
+  const sorted = new Float64Array(values).sort();
   const low = quantileSorted(sorted, 0.25);
   const high = quantileSorted(sorted, 0.75);
-  const middle = sorted.filter((value) => value >= low && value <= high);
-  return mean(middle.length > 0 ? middle : sorted);
+  let [from, to] = [0, sorted.length];
+  while (sorted[from] < low) from++;
+  while (sorted[to - 1] > high) to--;
+  return mean(from < to ? sorted.subarray(from, to) : sorted);
 }
 
 /** Pearson's correlation; NaN where either series is constant. */

@@ -1,3 +1,5 @@
+import { total } from "./describe.js";
+
 /** Where two samples are compared: ascending points, each marked if it is the last of its L1 bin. */
 export interface Axis {
   points: Float64Array;
@@ -16,43 +18,45 @@ export function distances(axis: Axis, real: Float64Array, generated: Float64Arra
   // Moments are taken about a real value, so that a constant sample has a variance of exactly 0.
   let first = 0;
   while (first < points.length - 1 && real[first] === 0) first += 1;
-  let realCount = 0;
-  let generatedCount = 0;
-  let realTotal = 0;
-  let generatedTotal = 0;
-  for (let i = 0; i < points.length; i++) {
-    realCount += real[i];
-    generatedCount += generated[i];
-    realTotal += real[i] * (points[i] - points[first]);
-    generatedTotal += generated[i] * (points[i] - points[first]);
+  const [n, realTotal, realSquares] = moments(points, real, points[first]);
+  const m = total(generated);
+  if (!(n > 0 && m > 0)) return [Number.NaN, Number.NaN, Number.NaN];
+  let variance = (realSquares - realTotal ** 2 / n) / (n - 1);
+  if (scale === "pooled" || !(variance > 0)) {
+    const [, generatedTotal, generatedSquares] = moments(points, generated, points[first]);
+    variance = (realSquares + generatedSquares - (realTotal + generatedTotal) ** 2 / (n + m)) / (n + m - 1);
   }
-  if (!(realCount > 0 && generatedCount > 0)) return [Number.NaN, Number.NaN, Number.NaN];
-  const realMean = points[first] + realTotal / realCount;
-  const pooledMean = points[first] + (realTotal + generatedTotal) / (realCount + generatedCount);
 
-  // F − G times both counts, which is exact for whole counts.
+  // F − G times n·m, which is exact for whole counts; and the same within the current bin.
   let gap = 0;
-  let gapAtBinStart = 0;
+  let binGap = 0;
   let l1 = 0;
   let area = 0;
   let ks = 0;
-  let realSquares = 0;
-  let pooledSquares = 0;
   for (let i = 0, previous = points[0]; i < points.length; previous = points[i++]) {
-    const point = points[i];
-    area += Math.abs(gap) * (point - previous);
-    gap += real[i] * generatedCount - generated[i] * realCount;
-    if (Math.abs(gap) > ks) ks = Math.abs(gap);
-    if (endsBin[i] === 1) {
-      l1 += Math.abs(gap - gapAtBinStart);
-      gapAtBinStart = gap;
-    }
-    realSquares += real[i] * (point - realMean) * (point - realMean);
-    pooledSquares += (real[i] + generated[i]) * (point - pooledMean) * (point - pooledMean);
+    const step = real[i] * m - generated[i] * n;
+    const size = Math.abs(gap);
+    area += size * (points[i] - previous);
+    if (size > ks) ks = size;
+    gap += step;
+    // Bins end too irregularly for a branch.
+    binGap += step;
+    l1 += endsBin[i] * Math.abs(binGap);
+    binGap *= 1 - endsBin[i];
   }
-  const realVariance = realSquares / (realCount - 1);
-  const pooledVariance = pooledSquares / (realCount + generatedCount - 1);
-  const variance = scale === "real" && realVariance > 0 ? realVariance : pooledVariance;
-  const both = realCount * generatedCount;
-  return [l1 / both / 2, variance > 0 ? area / both / Math.sqrt(variance) : 0, ks / both];
+  return [l1 / (n * m) / 2, variance > 0 ? area / (n * m) / Math.sqrt(variance) : 0, ks / (n * m)];
+}
+
+/** The count, and the sums of the values and of their squares about `centre`. */
+function moments(points: Float64Array, counts: Float64Array, centre: number): [number, number, number] {
+  let count = 0;
+  let values = 0;
+  let squares = 0;
+  for (let i = 0; i < points.length; i++) {
+    const value = points[i] - centre;
+    count += counts[i];
+    values += counts[i] * value;
+    squares += counts[i] * value * value;
+  }
+  return [count, values, squares];
 }

@@ -6,6 +6,9 @@ import { deviation, interquartileMean, mean, quantile } from "../../dist/stats/d
 import { Dictionary } from "../../dist/stats/dictionary.js";
 import { distances } from "../../dist/stats/distances.js";
 import { Random } from "../../dist/stats/random.js";
+import { sumByUnit, weightedSums } from "../../dist/stats/resampling/unit-sums.js";
+import { makeWeights } from "../../dist/stats/resampling/weights.js";
+import { denseRows } from "../../dist/stats/table.js";
 import { assertClose } from "../support/harness.js";
 
 const countsOf = (sample, values) => values.map((value) => sample.filter((x) => x === value).length);
@@ -80,4 +83,23 @@ test("few sequences are cut into the longest equal blocks that give 20", () => {
   const blocks = (...lengths) => cutIntoBlocks(lengths).map((starts) => starts.length);
   assert.deepEqual(cutIntoBlocks([2000])[0].slice(0, 3), [0, 100, 200]);
   assert.deepEqual([blocks(147_916), blocks(3000, 1000), blocks(9500, 30), blocks(7)], [[20], [15, 5], [19, 1], [7]]);
+});
+
+test("weighted sums equal a plain loop, for counts that pack two draws into a double and for those too large to", () => {
+  const random = new Random(2);
+  for (const most of [50, 2 ** 21, 2 ** 31]) {
+    const counts = new Uint32Array(6 * 5).map(() => random.integer(most));
+    const draws = Array.from({ length: 21 }, () => new Float64Array(6).map(() => random.integer(5)));
+    const sums = sumByUnit(denseRows(counts, 5), Int32Array.of(0, 1, 2, 3, 4, 5), 5);
+    const sumOf = weightedSums(
+      sums,
+      makeWeights(6, 21, (draw) => draws[draw]),
+    );
+    for (const [draw, weights] of draws.entries()) {
+      const expected = new Float64Array(5).map((_, cell) =>
+        weights.reduce((sum, w, unit) => sum + w * counts[5 * unit + cell], 0),
+      );
+      assert.deepEqual(sumOf(draw), expected);
+    }
+  }
 });

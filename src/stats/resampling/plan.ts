@@ -145,7 +145,7 @@ function permute(
   });
   const countOf = (side: keyof Stratum): number => strata.reduce((count, stratum) => count + stratum[side].length, 0);
   return {
-    real: makeWeights(realCount, draws, (draw) => labels[draw]),
+    real: makeWeights(realCount, draws, (draw) => labels[draw].subarray(0, realCount)),
     generated: makeWeights(partners.length, draws, (draw) => labels[draw].subarray(realCount)),
     scale: countOf("generated") / countOf("real") / sizeRatio,
   };

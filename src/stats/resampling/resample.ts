@@ -30,8 +30,7 @@ type Draws = number[][];
 /** Floor, permutations and interval for each distance of a statistic. `values` are the exact distances. */
 export function resample(plan: Plan, sides: Sides, statistic: Statistic, values: number[]): Resampled[] {
   const { real, generated, standIn, firstHalf } = sides;
-  const root = (value: number): number => (statistic.squared ? Math.sqrt(value) : value);
-  const unroot = (value: number): number => (statistic.squared ? value * value : value);
+  const { squared = false } = statistic;
   const onGrid = plan.bootstraps ? statistic.between(real.total, generated.total) : values;
   const observed = standIn ? statistic.between(standIn.total, generated.total) : onGrid;
   const permuted = permute(plan, sides, statistic);
@@ -42,24 +41,54 @@ export function resample(plan: Plan, sides: Sides, statistic: Statistic, values:
   const betweenHalves =
     firstHalf && statistic.between(firstHalf, blend(firstHalf.slice(), 1, real.total, -1, firstHalf));
   const widen = plan.bootstraps?.widen ?? 1;
+  const ratio = plan.splits?.ratio ?? 1;
 
   return values.map((value, k) => {
-    const column = (draws: Draws): Float64Array => new Float64Array(draws.length).map((_, draw) => draws[draw][k]);
-    const shifts = column(moved).map((distance) => widen * (root(distance) - root(onGrid[k])));
-    const radii = column(noise).map((size, draw) => Math.max(widen * root(size), Math.abs(shifts[draw])));
     const limit = statistic.limits?.[k] ?? Number.POSITIVE_INFINITY;
-    const floor = mean(known(column(splits))) * unroot(Math.sqrt(plan.splits?.ratio ?? 1));
+    const floor = mean(known(column(splits, k))) * (squared ? ratio : Math.sqrt(ratio));
+    const [lows, highs, bootstrapped] = spread(value, onGrid[k], column(moved, k), column(noise, k), {
+      squared,
+      widen,
+      limit,
+    });
     return {
       value,
       floor: Math.min(limit, Math.max(floor, leastFloors?.[k] || 0)),
       halves: betweenHalves?.[k] ?? Number.NaN,
       observed: observed[k],
-      permuted: column(permuted),
-      lows: radii.map((radius) => Math.min(value, unroot(Math.max(0, root(value) - radius)))),
-      highs: radii.map((radius) => Math.max(value, Math.min(limit, unroot(root(value) + radius)))),
-      bootstrapped: shifts.map((shift) => unroot(root(value) + shift)),
+      permuted: column(permuted, k),
+      lows,
+      highs,
+      bootstrapped,
     };
   });
+}
+
+function column(draws: Draws, k: number): Float64Array {
+  const values = new Float64Array(draws.length);
+  for (let draw = 0; draw < draws.length; draw++) values[draw] = draws[draw][k];
+  return values;
+}
+
+/** The lows, highs and bootstrapped values of a distance. A squared one is moved on its root, where it is a metric. */
+function spread(
+  value: number,
+  onGrid: number,
+  moved: Float64Array,
+  noise: Float64Array,
+  { squared, widen, limit }: { squared: boolean; widen: number; limit: number },
+): Float64Array[] {
+  const root = squared ? Math.sqrt : Number;
+  const unroot = (x: number): number => (squared ? x * x : x);
+  const [lows, highs, bootstrapped] = [0, 1, 2].map(() => new Float64Array(moved.length));
+  for (let draw = 0; draw < moved.length; draw++) {
+    const shift = widen * (root(moved[draw]) - root(onGrid));
+    const radius = Math.max(widen * root(noise[draw]), Math.abs(shift));
+    lows[draw] = Math.min(value, unroot(Math.max(0, root(value) - radius)));
+    highs[draw] = Math.max(value, Math.min(limit, unroot(root(value) + radius)));
+    bootstrapped[draw] = unroot(root(value) + shift);
+  }
+  return [lows, highs, bootstrapped];
 }
 
 /** out = a·x + b·y */
@@ -73,12 +102,15 @@ function permute({ permutations }: Plan, { real, generated, standIn = real }: Si
   const { scale } = permutations;
   const fromReal = weightedSums(standIn, permutations.real);
   const fromGenerated = weightedSums(generated, permutations.generated);
-  const [first, second, rest] = [0, 1, 2].map(() => new Float64Array(real.total.length));
+  const [realTotal, generatedTotal] = [standIn.total, generated.total];
+  const [first, second] = [0, 1].map(() => new Float64Array(realTotal.length));
   return Array.from({ length: permutations.real.draws }, (_, draw) => {
-    blend(first, 1, fromReal(draw), scale, fromGenerated(draw));
-    // Subtracting before scaling leaves an empty cell exactly empty.
-    blend(rest, 1, generated.total, -1, fromGenerated(draw));
-    blend(second, 1, blend(second, 1, standIn.total, -1, fromReal(draw)), scale, rest);
+    const [a, b] = [fromReal(draw), fromGenerated(draw)];
+    for (let cell = 0; cell < first.length; cell++) {
+      first[cell] = a[cell] + scale * b[cell];
+      // Subtracting before scaling leaves an empty cell exactly empty.
+      second[cell] = realTotal[cell] - a[cell] + scale * (generatedTotal[cell] - b[cell]);
+    }
     return statistic.between(first, second);
   });
 }

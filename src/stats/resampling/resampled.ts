@@ -55,19 +55,27 @@ export function combine(
   };
 }
 
+/** A copy without the NaNs. */
 export function known(draws: Float64Array): Float64Array {
-  return draws.filter((value) => !Number.isNaN(value));
+  const kept = new Float64Array(draws.length);
+  let count = 0;
+  for (let i = 0; i < draws.length; i++) if (!Number.isNaN(draws[i])) kept[count++] = draws[i];
+  return kept.subarray(0, count);
 }
 
-/** The least draw that a further one stays at or below with probability `level`; NaN without draws. */
-export function upperBound(draws: Float64Array, level: number = CONFIDENCE): number {
+/** The draw that a further one stays within with probability `level`, on the given side; NaN without draws. */
+function bound(draws: Float64Array, level: number, side: 1 | -1): number {
   const sorted = known(draws).sort();
-  return sorted[Math.min(sorted.length, Math.ceil(level * (sorted.length + 1))) - 1] ?? Number.NaN;
+  const rank = Math.min(sorted.length, Math.ceil(level * (sorted.length + 1)));
+  return sorted[side > 0 ? rank - 1 : sorted.length - rank] ?? Number.NaN;
+}
+
+export function upperBound(draws: Float64Array, level: number = CONFIDENCE): number {
+  return bound(draws, level, 1);
 }
 
 export function lowerBound(draws: Float64Array, level: number = CONFIDENCE): number {
-  const negated = draws.map((value) => -value);
-  return 0 - upperBound(negated, level);
+  return bound(draws, level, -1);
 }
 
 /** (1 + the permutations at least as far apart as the data)/(1 + all permutations); NaN without any. */
@@ -76,5 +84,7 @@ export function pValue({ observed, permuted }: Pick<Resampled, "observed" | "per
   if (draws.length === 0 || Number.isNaN(observed)) return Number.NaN;
   // A tie counts, though another order of summation may have moved its last bits.
   const threshold = observed - 1e-9 * Math.abs(observed) - 1e-14;
-  return (1 + draws.filter((value) => value >= threshold).length) / (1 + draws.length);
+  let asFar = 0;
+  for (let i = 0; i < draws.length; i++) if (draws[i] >= threshold) asFar++;
+  return (1 + asFar) / (1 + draws.length);
 }

@@ -1,5 +1,5 @@
 import type { SparseRows } from "../table.js";
-import { LANES, type Weights } from "./weights.js";
+import { LANES, PACKED_LIMIT, type Weights } from "./weights.js";
 
 /** A vector for each unit, such as its histogram, stored by cell: cell c has the entries from `starts[c]` up to the next. */
 export interface UnitSums {
@@ -8,6 +8,8 @@ export interface UnitSums {
   amounts: Float64Array;
   /** The sum over all units. */
   total: Float64Array;
+  /** Whether the amounts are counts: whole, and not negative. */
+  counted: boolean;
 }
 
 /** Adds up the items of each unit, leaving out those whose unit is negative. `cellOf` takes an item's ids to cells. */
@@ -43,10 +45,10 @@ export function sumByUnit(items: SparseRows, unitOf: Int32Array, cells: number, 
     }
     byUnit.starts[unit + 1] = entries;
   }
-  return transpose(byUnit, cells);
+  return transpose(byUnit, cells, items.counts instanceof Uint32Array);
 }
 
-function transpose(byUnit: SparseRows, cells: number): UnitSums {
+function transpose(byUnit: SparseRows, cells: number, counted: boolean): UnitSums {
   const entries = byUnit.starts[byUnit.starts.length - 1];
   const starts = new Uint32Array(cells + 1);
   for (let entry = 0; entry < entries; entry++) starts[byUnit.ids[entry] + 1]++;
@@ -62,21 +64,41 @@ function transpose(byUnit: SparseRows, cells: number): UnitSums {
     amounts[next[cell]++] = byUnit.counts[entry];
     total[cell] += byUnit.counts[entry];
   }
-  return { starts, units, amounts, total };
+  return { starts, units, amounts, total, counted };
 }
 
 /** The weighted sum of the units for a draw. Ask for draws in ascending order; the vector is reused. */
 export function weightedSums(sums: UnitSums, weights: Weights): (draw: number) => Float64Array {
   const cells = sums.total.length;
-  const out = new Float64Array(LANES * cells);
-  const lanes = Array.from({ length: LANES }, (_, lane) => out.subarray(lane * cells, (lane + 1) * cells));
+  const packs = sums.counted && greatestOf(sums.total) * weights.greatest < PACKED_LIMIT;
+  const width = packs ? 2 * LANES : LANES;
+  const out = new Float64Array(width * cells);
+  const lanes = Array.from({ length: width }, (_, lane) => out.subarray(lane * cells, (lane + 1) * cells));
   let current = -1;
   return (draw) => {
-    const batch = Math.floor(draw / LANES);
-    if (batch !== current) sumLanes(sums, weights.data, batch * weights.units * LANES, out);
+    const batch = Math.floor(draw / width);
+    if (batch !== current) {
+      sumLanes(sums, packs ? weights.packed : weights.data, batch * weights.units * LANES, out);
+      if (packs) unpack(out);
+    }
     current = batch;
-    return lanes[draw % LANES];
+    return lanes[draw % width];
   };
+}
+
+function greatestOf(values: Float64Array): number {
+  let greatest = 0;
+  for (let i = 0; i < values.length; i++) if (values[i] > greatest) greatest = values[i];
+  return greatest;
+}
+
+/** Splits the packed sums in the first half of `sums` over both halves. */
+function unpack(sums: Float64Array): void {
+  const half = sums.length >> 1;
+  for (let i = 0; i < half; i++) {
+    sums[half + i] = Math.floor(sums[i] * (1 / PACKED_LIMIT));
+    sums[i] -= sums[half + i] * PACKED_LIMIT;
+  }
 }
 
 /** The hot loop of all resampling: a sparse matrix times LANES weight vectors. */
