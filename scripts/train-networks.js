@@ -51,7 +51,7 @@ const ARGUMENTS = {
     const goog = mkdtempSync(join(tmpdir(), "lobscore-goog-"));
     process.on("exit", () => rmSync(goog, { recursive: true }));
     lobscore("convert", join(data, GOOG), ...CUT, "--out", goog);
-    return [goog, ...inData([...OTHER_NASDAQ, ...OTHER_MARKETS]), "--steps", "8000", "--patience", "80"];
+    return [goog, ...inData([...OTHER_NASDAQ, ...OTHER_MARKETS]), "--steps", "6000", "--patience", "60"];
   },
 };
 

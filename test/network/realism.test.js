@@ -17,7 +17,6 @@ import { declareParameters } from "../../dist/nn/parameters.js";
 import { train } from "../../dist/nn/train.js";
 import { Random } from "../../dist/stats/random.js";
 import { cutBlocks } from "../../dist/studies/days.js";
-import { DISTORTIONS } from "../../dist/studies/distortions.js";
 import { withEmbedder } from "../../dist/studies/embed.js";
 import { sequenceOf, trendingBooks } from "./books.js";
 
@@ -35,7 +34,7 @@ test("a shard holds windows of one instrument at one depth, and then their disto
     assert.equal(new Set([0, 1, 2, 3, 4, 5, 6, 7].map((slot) => emptyLevels(slot).length)).size, 1);
     if (features.subarray(16_000).some((value, i) => value !== features[i])) lessons.add(lesson.indexOf(1));
   }
-  assert.equal(lessons.size, DISTORTIONS.filter(({ heldOut }) => !heldOut).length);
+  assert.equal(lessons.size, 4);
 });
 
 test("summaries tell what happened at each row", () => {
@@ -48,7 +47,7 @@ test("summaries tell what happened at each row", () => {
   const window = sequenceOf([...rows, ...new Array(96).fill(rows[3])]);
   const summaries = summarise(window, new Float32Array(4000).fill(1));
   const events = (row) =>
-    [...summaries.subarray(row * SUMMARIES + 6, (row + 1) * SUMMARIES)].map((x) => Math.sign(x) + 0);
+    [...summaries.subarray(row * SUMMARIES + 7, (row + 1) * SUMMARIES)].map((x) => Math.sign(x) + 0);
   assert.deepEqual([0, 1, 2, 3, 4].map(events), [
     [0, 0, 0, 0, 0],
     [0, 0, 1, 0, 0],

@@ -36,15 +36,12 @@ function lesson(name: string, weight: number, ...strengths: [number, number]): L
   return { distortion, weight, strengths };
 }
 
-/** Prices move in units of the book's half span. */
+/** None moves prices: a detector of weak moves answers less to strong ones, and MIND should rise with them. */
 const LESSONS = [
   lesson("time-reversal", 10, 1, 1),
   lesson("deep-book", 5, 0.15, 1),
   lesson("row-deletion", 1, 0.1, 0.6),
   lesson("row-shuffle", 1, 0.02, 0.06),
-  lesson("jump", 1, 0.1, 1),
-  lesson("random-walk", 1, 0.02, 0.2),
-  lesson("trend", 1, 0.05, 1),
 ];
 
 /** Each is a matrix [96, outputs]. */
@@ -88,7 +85,7 @@ function drawShard(examples: Examples, random: Random): Values {
   const { first, count, scalesAt } = drawByWeight(examples.groups, groupWeight, random);
   const chosen = Array.from({ length: REAL }, () => first + random.integer(count));
   const levels = drawDepth(Math.min(...chosen.map(examples.levelsOf)), random);
-  const { normalisation, write } = scalesAt(levels);
+  const { write } = scalesAt(levels);
   const real = chosen.map((index) => toTicks(examples.windowOf(index), 1, levels));
 
   const taught = drawByWeight(
@@ -98,7 +95,7 @@ function drawShard(examples: Examples, random: Random): Values {
   );
   const [weakest, strongest] = taught.strengths;
   const strength = weakest * (strongest / weakest) ** random.uniform();
-  const copies = taught.distortion.apply(real, strength, { priceDeviation: normalisation.halfSpan, random });
+  const copies = taught.distortion.apply(real, strength, { priceDeviation: 0, random });
 
   const batch = emptyBatch();
   for (const [slot, window] of [...real, ...copies].entries()) write(window, 0, WINDOW_ROWS, batch, slot * WINDOW_SIZE);

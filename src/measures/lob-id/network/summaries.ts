@@ -50,6 +50,7 @@ const SUMMARY: Record<string, (now: Row, before: Row) => number> = {
   askSizes: (now) => 8 * meanSize(now, ASK_SIZE),
   bidSizes: (now) => 8 * meanSize(now, BID_SIZE),
   midMove: ({ features }) => Math.asinh(20 * Math.abs(features[ASK_PRICE] + features[BID_PRICE])),
+  midDrift: ({ features }) => 10 * (features[ASK_PRICE] + features[BID_PRICE]),
   spreadChange: (now, before) => 2 * widening(now, before, 0),
   spanChange: (now, before) => widening(now, before, DEEPEST),
   bestQueueChange: (now, before) => 3 * queueChange(now, before, 0, LEVEL_WIDTH),
