@@ -17,6 +17,7 @@ import { declareParameters } from "../../dist/nn/parameters.js";
 import { train } from "../../dist/nn/train.js";
 import { Random } from "../../dist/stats/random.js";
 import { cutBlocks } from "../../dist/studies/days.js";
+import { DISTORTIONS } from "../../dist/studies/distortions.js";
 import { withEmbedder } from "../../dist/studies/embed.js";
 import { sequenceOf, trendingBooks } from "./books.js";
 
