@@ -2,6 +2,7 @@
 // Usage: node scripts/model-checks.js DAY FITTED_FILE...
 import { generate } from "../dist/api/generate.js";
 import { readFitted } from "../dist/api/generators/fitted-file.js";
+import { figure } from "../dist/common/words.js";
 import { openData } from "../dist/formats/open.js";
 import { readWhole } from "../dist/formats/read.js";
 import { openBooks } from "../dist/generators/difflob/books.js";
@@ -11,7 +12,6 @@ import { readHistory } from "../dist/generators/lobgan/history.js";
 import { KINDS, kindIndex } from "../dist/generators/lobgan/orders.js";
 import { sliceRows } from "../dist/market/sequence.js";
 import { toTicks } from "../dist/market/ticks.js";
-import { figure } from "../dist/report/words.js";
 import { correlation, mean } from "../dist/stats/describe.js";
 
 const KIND_NAMES = ["market sell", "market buy", "limit sell", "limit buy", "cancel sell", "cancel buy"];

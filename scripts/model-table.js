@@ -7,11 +7,11 @@ import { compare } from "../dist/api/compare.js";
 import { fit } from "../dist/api/fit.js";
 import { generate } from "../dist/api/generate.js";
 import { withProgress } from "../dist/cli/progress-line.js";
+import { figure, UNKNOWN } from "../dist/common/words.js";
 import { openData } from "../dist/formats/open.js";
 import { readWhole } from "../dist/formats/read.js";
 import { loadModel, MODEL_NAMES } from "../dist/generators/models.js";
 import { NS_PER_SECOND, sliceRows } from "../dist/market/sequence.js";
-import { figure, UNKNOWN } from "../dist/report/words.js";
 import { evenlySpread } from "../dist/stats/arrays.js";
 import { mean } from "../dist/stats/describe.js";
 

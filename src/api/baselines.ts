@@ -1,5 +1,6 @@
 import { InputError, isInputError } from "../common/input-error.js";
 import type { OnProgress } from "../common/progress.js";
+import { counted, whole } from "../common/words.js";
 import type { Dataset } from "../formats/dataset.js";
 import { pickRows, range } from "../formats/pieces.js";
 import { isOpen } from "../generators/events.js";
@@ -7,7 +8,6 @@ import { noRepairs, type Sampler } from "../generators/generator.js";
 import { loadModel, type ModelName } from "../generators/models.js";
 import { rollOut } from "../generators/roll-out.js";
 import type { Sequence } from "../market/sequence.js";
-import { counted, whole } from "../report/words.js";
 import { evenlySpread } from "../stats/arrays.js";
 import { median, sum } from "../stats/describe.js";
 import { Random } from "../stats/random.js";

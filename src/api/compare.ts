@@ -1,10 +1,10 @@
 import { choose } from "../common/choose.js";
 import { InputError } from "../common/input-error.js";
-import { survey, tickOf } from "../evaluate/calibrate.js";
-import { conclude } from "../evaluate/conclude.js";
+import { conclude } from "../evaluate/conclude/conclude.js";
 import { type Entry, evaluate, NEEDS_ROWS } from "../evaluate/evaluate.js";
 import { type Job, withJob } from "../evaluate/job.js";
 import type { CompareOptions } from "../evaluate/options.js";
+import { survey, tickOf } from "../evaluate/profile/calibrate.js";
 import { type Data, isStored, openSide } from "../evaluate/stored/stored.js";
 import { findBenchFolders } from "../formats/bench-folders.js";
 import type { DataInput, Dataset } from "../formats/dataset.js";

@@ -1,12 +1,13 @@
 import { resolve } from "node:path";
+import { COUNT, checkOptions } from "../common/check-options.js";
 import { InputError } from "../common/input-error.js";
 import { checkOutputFile } from "../common/output-file.js";
 import { VERSION } from "../common/version.js";
-import { conclude } from "../evaluate/conclude.js";
-import type { EmbeddingRecipe } from "../evaluate/embedding.js";
+import { conclude } from "../evaluate/conclude/conclude.js";
 import { withJob } from "../evaluate/job.js";
 import type { CompareOptions } from "../evaluate/options.js";
-import { rehearse } from "../evaluate/rehearse.js";
+import type { EmbeddingRecipe } from "../evaluate/profile/embedding.js";
+import { rehearse } from "../evaluate/profile/rehearse.js";
 import { isStored, openSide } from "../evaluate/stored/stored.js";
 import type { DataInput, ReadOptions } from "../formats/dataset.js";
 import { readOptionsOf } from "../formats/options.js";
@@ -43,8 +44,7 @@ export interface Embedded {
 function checkedFiles({ out, onnx, force, stride = WINDOW_ROWS }: EmbedOptions): string[] {
   if (out === undefined && onnx === undefined) throw new InputError("Name a file to write, with --out or --onnx.");
   if (out !== undefined && !/\.npy$/i.test(out)) throw new InputError(`Expected --out to end in .npy, not "${out}".`);
-  if (!Number.isSafeInteger(stride) || stride < 1)
-    throw new InputError(`The stride is ${stride}; expected a whole number above 0.`);
+  checkOptions({ stride }, { stride: COUNT });
   const files = [out, out?.replace(/npy$/i, "windows.json"), onnx].filter((file) => file !== undefined);
   if (new Set(files.map((file) => resolve(file))).size < files.length)
     throw new InputError("Give --out and --onnx each its own file.");

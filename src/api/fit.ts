@@ -1,8 +1,7 @@
-import { accessSync, constants, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { dirname } from "node:path";
+import { COUNT, checkOptions, POSITIVE, WHOLE } from "../common/check-options.js";
 import { choose } from "../common/choose.js";
-import { InputError } from "../common/input-error.js";
+import { checkOutputFile } from "../common/output-file.js";
 import type { OnProgress } from "../common/progress.js";
 import { VERSION } from "../common/version.js";
 import type { DataInput, Dataset, ReadOptions } from "../formats/dataset.js";
@@ -10,9 +9,10 @@ import type { FittedGenerator } from "../generators/fitted.js";
 import { LEARNING_OPTIONS, type LearningOptions, refuseUnused } from "../generators/learned/options.js";
 import { loadModel, MODEL_NAMES, type ModelName } from "../generators/models.js";
 import { currentDevice, type DeviceOptions, onDevice, refuseGpu } from "../nn/device.js";
-import { checkNumbers } from "./generators/options.js";
 
-export type { FittedGenerator, ModelName };
+export type { Training } from "../generators/learned/learned.js";
+export { type Config, PRESETS } from "../generators/learned/options.js";
+export { type FittedGenerator, loadModel, MODEL_NAMES, type ModelName };
 
 export interface FitOptions extends ReadOptions, DeviceOptions, LearningOptions {
   /** Also write the generator to this file. Until then a network's training is kept beside it, in `<out>.checkpoint`. */
@@ -46,10 +46,8 @@ async function fitModel(
 ): Promise<FittedGenerator> {
   const { out, force = false, maxRows, seed = 0, onProgress, preset, set, steps, minutes, threads, signal } = options;
   const name = choose("model", model, MODEL_NAMES);
-  checkNumbers(seed, options.tick, { maxRows, threads });
-  if (minutes !== undefined && !(minutes > 0))
-    throw new InputError(`minutes is ${minutes}, expected a number above 0.`);
-  if (out !== undefined) checkOut(out, force);
+  checkOptions(options, { seed: WHOLE, tick: POSITIVE, minutes: POSITIVE, maxRows: COUNT, threads: COUNT });
+  if (out !== undefined) checkOutputFile(out, force);
   const { readTraining, requireTick, survey } = await import("./generators/real-data.js");
   const { FORMAT, FORMAT_VERSION } = await import("../generators/fitted.js");
   const generator = await loadModel(name);
@@ -88,7 +86,7 @@ async function fitModel(
   if (out !== undefined) {
     const { writeFitted } = await import("./generators/fitted-file.js");
     // Training takes long enough for another run to have taken the name.
-    checkOut(out, force);
+    checkOutputFile(out, force);
     await writeFitted(out, fitted);
     if (checkpoint) await rm(checkpoint, { force: true });
   }
@@ -109,17 +107,4 @@ async function openAll(real: DataInput | readonly string[], options: ReadOptions
     ignored: [],
     notes: [...new Set(datasets.flatMap(({ notes }) => notes))],
   };
-}
-
-/** Before any long work. */
-function checkOut(out: string, force: boolean): void {
-  const existing = statSync(out, { throwIfNoEntry: false });
-  if (out === "" || /[\\/]$/.test(out) || (existing && !existing.isFile())) {
-    throw new InputError(`Cannot write the generator to "${out}": name a file.`);
-  }
-  if (existing && !force) throw new InputError(`${out} exists. Add --force to replace it, or choose another name.`);
-  if (!statSync(dirname(out), { throwIfNoEntry: false })) {
-    throw new InputError(`Cannot write the generator to ${out}: there is no folder ${dirname(out)}.`);
-  }
-  accessSync(dirname(out), constants.W_OK);
 }

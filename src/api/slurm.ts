@@ -1,12 +1,13 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Stage } from "../cluster/sbatch.js";
+import { checkOptions, wholeBetween } from "../common/check-options.js";
 import { choose } from "../common/choose.js";
 import { InputError } from "../common/input-error.js";
 import type { OnProgress } from "../common/progress.js";
 import { withJob } from "../evaluate/job.js";
 import type { CompareOptions } from "../evaluate/options.js";
-import { holdsFunctions } from "../evaluate/runner.js";
+import { holdsFunctions } from "../evaluate/threads/runner.js";
 import { DEVICES } from "../nn/device.js";
 import type { Result } from "../result/result.js";
 import type { ReportFormat } from "./report.js";
@@ -50,11 +51,6 @@ export interface Submission {
   jobs: Partial<Record<Stage, string>>;
 }
 
-function checkCount(what: string, value: number | undefined, least: number, most: number): void {
-  if (value === undefined || (Number.isInteger(value) && value >= least && value <= most)) return;
-  throw new InputError(`The number of ${what} is ${value}; expected a whole number from ${least} to ${most}.`);
-}
-
 /**
  * Submits a comparison to Slurm, or what an earlier submission of it still lacks. `generated` is empty where `real` is a
  * LOB-Bench folder or a tree of them.
@@ -73,8 +69,7 @@ export async function slurm(
   if ([real, ...models, options.training ?? ""].some((path) => typeof path !== "string") || holdsFunctions(options)) {
     throw new InputError("Arrays and functions cannot travel to another machine. Give paths, and plugins.");
   }
-  checkCount("tasks", tasks, 1, MOST_TASKS);
-  checkCount("retries", retries, 0, MOST_RETRIES);
+  checkOptions({ tasks, retries }, { tasks: wholeBetween(1, MOST_TASKS), retries: wholeBetween(0, MOST_RETRIES) });
   const named = Object.entries({ partition, account, time, "cpus-per-task": options.threads });
   const sbatch = [...named.flatMap(([name, value]) => (value === undefined ? [] : `--${name}=${value}`)), ...further];
   sbatch.forEach(checkSbatchOption);

@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { DEVICES } from "../nn/device.js";
+import { DEVICES } from "../api/shared-options.js";
 
 export function deviceOption(): Option {
   return new Option("--device <name>", `where networks run: ${DEVICES.join(", ")} (default: cpu)`);

@@ -20,7 +20,7 @@ export function addRecordingOptions(command: Command): Command {
     .option("--only <measure,...>", `any of ${MEASURES.join(", ")} (default: all but the last two)`, list)
     .option("--scores <name,...>", "compute these scores only", list)
     .option("--conditional <score|condition,...>", "further conditional scores", list)
-    .option("--embedding <file>", "a network from lobscore train, in place of the protocol's own")
+    .option("--embedding <network>", "a shipped network, or a file from lobscore train, in place of the protocol's own")
     .addOption(deviceOption())
     .option("--threads <n>", "threads to use (default: all cores)", count);
 }

@@ -1,6 +1,7 @@
 import { InvalidArgumentError } from "commander";
+import { COUNT, POSITIVE, type Rule, WHOLE } from "../common/check-options.js";
 
-function numberWhere(valid: (value: number) => boolean, expected: string): (text: string) => number {
+function numberBy({ valid, expected }: Rule): (text: string) => number {
   return (text) => {
     const value = Number(text);
     if (text.trim() === "" || !valid(value)) throw new InvalidArgumentError(`Expected ${expected}.`);
@@ -8,9 +9,9 @@ function numberWhere(valid: (value: number) => boolean, expected: string): (text
   };
 }
 
-export const wholeNumber = numberWhere(Number.isSafeInteger, "a whole number");
-export const count = numberWhere((value) => Number.isSafeInteger(value) && value > 0, "a whole number above 0");
-export const positiveNumber = numberWhere((value) => Number.isFinite(value) && value > 0, "a number above 0");
+export const wholeNumber = numberBy(WHOLE);
+export const count = numberBy(COUNT);
+export const positiveNumber = numberBy(POSITIVE);
 
 /** Comma-separated names; an option given twice adds up. */
 export function list(text: string, earlier: string[] = []): string[] {

@@ -1,5 +1,5 @@
 import type { OnProgress } from "../common/progress.js";
-import { printable } from "../report/words.js";
+import { printable } from "../common/words.js";
 
 /** Short work shows nothing; a terminal is redrawn often, and a log gets a line now and then. */
 const QUIET_MS = 1000;

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { TIME_UNITS } from "../formats/dataset.js";
+import { TIME_UNITS } from "../api/shared-options.js";
 import { count, list, positiveNumber } from "./option-values.js";
 
-export { readOptionsOf } from "../formats/options.js";
+export { readOptionsOf } from "../api/shared-options.js";
 
 function columnMapping(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const pairs = list(text).map((pair) =>

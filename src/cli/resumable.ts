@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { constants } from "node:os";
-import { printable } from "../report/words.js";
+import { printable } from "../common/words.js";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM"] as const;
 /** A shell's exit code for a process that a signal ended is this plus the signal's number. */

@@ -2,11 +2,11 @@ import type { Dataset } from "../formats/dataset.js";
 import { runsOf } from "../measures/steps.js";
 import type { DataSummary, Settings } from "../result/result.js";
 import type { Job } from "./job.js";
-import { planner } from "./layout.js";
-import { commonWindowCount } from "./measure-lob-id.js";
-import { measureModel, type Shared, summariseData } from "./measure-model.js";
-import type { Measurement, Pairing } from "./pairing.js";
-import { type Prepared, prepare, traceTraining } from "./prepare.js";
+import { planner } from "./measure/layout.js";
+import { commonWindowCount } from "./measure/lob-id.js";
+import { measureModel, type Shared, summariseData } from "./measure/model.js";
+import type { Measurement, Pairing } from "./measure/pairing.js";
+import { type Prepared, prepare, traceTraining } from "./profile/prepare.js";
 import type { Data } from "./stored/stored.js";
 
 /** A model's data with the real data that it is measured against, which the models of a comparison mostly share. */
@@ -46,7 +46,7 @@ async function addLearned(pairing: Pairing, sides: Prepared[], model: Measuremen
     surveyed ? { ...surveyed, tick: pairing.recipe.tick / scale } : [],
   );
   if (rows.length < sides.length) model.skipped.push(...asked.map((what) => ({ what, why: NEEDS_ROWS })));
-  else await (await import("./measure-learned.js")).measureLearned(pairing, rows[0], rows[1], model);
+  else await (await import("./measure/learned.js")).measureLearned(pairing, rows[0], rows[1], model);
 }
 
 /** Measures every entry with one calibration and one number of windows. `stream` names its random numbers. */

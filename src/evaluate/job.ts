@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { checkOptions, POSITIVE, WHOLE, wholeBetween } from "../common/check-options.js";
 import { choose } from "../common/choose.js";
 import { InputError } from "../common/input-error.js";
 import type { OnProgress } from "../common/progress.js";
@@ -14,9 +15,9 @@ import {
   PROTOCOLS,
   RESAMPLES_RANGE,
 } from "./options.js";
-import type { profileData } from "./profile.js";
-import { holdsFunctions, openRunner, type Runner } from "./runner.js";
-import { openToolbox, type Toolbox } from "./toolbox.js";
+import type { profileData } from "./profile/profile.js";
+import { holdsFunctions, openRunner, type Runner } from "./threads/runner.js";
+import { openToolbox, type Toolbox } from "./threads/toolbox.js";
 
 /** The options of a comparison, checked and with their defaults, and the threads that carry it out. */
 export interface Job {
@@ -37,21 +38,14 @@ export interface Job {
   profileData?: typeof profileData;
 }
 
-function checkNumbers({ seed, threads, resamples, binWidth, tick, priceScale }: CompareOptions): void {
-  const expect = (name: string, value: number | undefined, valid: (value: number) => boolean, what: string): void => {
-    if (value !== undefined && !valid(value)) throw new InputError(`${name} is ${value}; expected ${what}.`);
-  };
-  const [fewest, most] = RESAMPLES_RANGE;
-  const positive = (value: number): boolean => Number.isFinite(value) && value > 0;
-  const within = (low: number, high: number) => (value: number) =>
-    Number.isInteger(value) && value >= low && value <= high;
-  expect("The seed", seed, Number.isSafeInteger, "a whole number");
-  expect("The number of threads", threads, within(1, 1024), "a whole number from 1 to 1024");
-  expect("The number of resamples", resamples, within(fewest, most), `a whole number from ${fewest} to ${most}`);
-  expect("The bin width", binWidth, positive, "a factor above 0");
-  expect("The tick", tick, positive, "a number above 0");
-  expect("The price scale", priceScale, positive, "a number above 0");
-}
+const NUMBERS = {
+  seed: WHOLE,
+  threads: wholeBetween(1, 1024),
+  resamples: wholeBetween(...RESAMPLES_RANGE),
+  binWidth: POSITIVE,
+  tick: POSITIVE,
+  priceScale: POSITIVE,
+};
 
 /** The entries of `known` that `asked` names, in their own order, so that the order of asking changes nothing. */
 function chooseAll<Name extends string>(what: string, asked: readonly string[], known: readonly Name[]): Name[] {
@@ -75,7 +69,7 @@ export function withJob<Value>(options: CompareOptions, work: (job: Job) => Prom
 }
 
 async function runJob<Value>(options: CompareOptions, work: (job: Job) => Promise<Value>): Promise<Value> {
-  checkNumbers(options);
+  checkOptions(options, NUMBERS);
   const protocol = choose("protocol", options.protocol ?? "robust", PROTOCOLS);
   const measures = chooseAll("measure", options.only ?? DEFAULT_MEASURES, MEASURES);
   const threads = options.threads ?? availableParallelism();

@@ -3,12 +3,12 @@ import type { Dataset } from "../formats/dataset.js";
 import { openData } from "../formats/open.js";
 import type { LeaderboardRow, Result, Spread } from "../result/result.js";
 import { deviation, mean } from "../stats/describe.js";
-import { averageData, averageModels } from "./average.js";
-import { conclude } from "./conclude.js";
+import { averageData, averageModels } from "./conclude/average.js";
+import { conclude } from "./conclude/conclude.js";
+import { sharedScores } from "./conclude/summary.js";
 import { type Entry, type Evaluation, evaluate } from "./evaluate.js";
 import type { Job } from "./job.js";
-import type { Measurement } from "./pairing.js";
-import { sharedScores } from "./summary.js";
+import type { Measurement } from "./measure/pairing.js";
 
 interface StockDay {
   stock: string;

@@ -18,7 +18,7 @@ export function startsWith(bytes: Buffer, magic: string): boolean {
 }
 
 /** Up to `length` bytes of a file on disk, in `room` or else in new memory, and the file's size. */
-export function readAt(path: string, start: number, length: number, room?: Buffer): { bytes: Buffer; size: number } {
+function readAt(path: string, start: number, length: number, room?: Buffer): { bytes: Buffer; size: number } {
   const descriptor = openSync(path, "r");
   try {
     const { size } = fstatSync(descriptor);
@@ -43,7 +43,7 @@ async function* storedBytes({ path, member }: FileRef): AsyncGenerator<Buffer> {
   }
 }
 
-export function packingOf(head: Buffer): Packing | undefined {
+function packingOf(head: Buffer): Packing | undefined {
   if (startsWith(head, "\x1f\x8b")) return "gzip";
   // A zstd file may open with a skippable frame, whose magic number is 0x184d2a5 and any hex digit.
   const magic = head.length >= 4 ? head.readUInt32LE(0) : 0;

@@ -3,8 +3,6 @@ import * as op from "./ops/index.js";
 import { glorot, type Parameter, zeros } from "./parameters.js";
 import { lengthOf, type Tensor } from "./tensor.js";
 
-const LAYER_NORM_EPSILON = 1e-5;
-
 /** [..., C] → [..., units] */
 export function dense(parameter: Parameter, name: string, x: Tensor, units: number): Tensor {
   const channels = lengthOf(x, -1);
@@ -50,14 +48,6 @@ export function selfAttention(parameter: Parameter, name: string, x: Tensor, hea
   const scaled = op.mul(query, Math.sqrt(heads / channels));
   const mixed = op.matmul(op.softmax(op.matmul(scaled, op.transpose(key))), value);
   return dense(parameter, `${name}.output`, op.reshape(op.transpose(mixed, swap), x.shape), channels);
-}
-
-export function layerNorm(parameter: Parameter, name: string, x: Tensor): Tensor {
-  const shape = [lengthOf(x, -1)];
-  const centred = op.sub(x, op.mean(x, [-1], true));
-  const deviation = op.sqrt(op.add(op.mean(op.square(centred), [-1], true), LAYER_NORM_EPSILON));
-  const gain = parameter(`${name}.gain`, shape, () => 1);
-  return op.add(op.mul(op.div(centred, deviation), gain), parameter(`${name}.bias`, shape, zeros));
 }
 
 /** The mean over examples of −Σ target · log softmax(logits). A target is one-hot, times the example's weight if any. */

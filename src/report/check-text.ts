@@ -1,7 +1,7 @@
+import { counted, listed, whole } from "../common/words.js";
 import type { CheckedData, CheckedInstrument, CheckResult } from "../result/check.js";
 import { place } from "./findings.js";
 import { Terminal, type TextOptions } from "./terminal.js";
-import { counted, listed, whole } from "./words.js";
 
 const INSTRUMENTS_SHOWN = 20;
 

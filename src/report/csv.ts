@@ -1,6 +1,6 @@
+import { printable } from "../common/words.js";
 import type { Result } from "../result/result.js";
 import { type Cell, type Column, fullTable } from "./leaderboard.js";
-import { printable } from "./words.js";
 
 type Field = string | number | boolean | null | undefined;
 

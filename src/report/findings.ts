@@ -1,4 +1,6 @@
 // What a result says about one model, in the words that the terminal and the page share.
+
+import { counted, figure, listed, percent, UNKNOWN, whole } from "../common/words.js";
 import type {
   DataSummary,
   Distances,
@@ -10,7 +12,6 @@ import type {
   ScoreResult,
   Spread,
 } from "../result/result.js";
-import { counted, figure, listed, percent, UNKNOWN, whole } from "./words.js";
 
 /** A p-value up to this counts as a difference. */
 export const SIGNIFICANT = 0.05;

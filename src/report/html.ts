@@ -1,3 +1,4 @@
+import { counted, shortened } from "../common/words.js";
 import type { Result } from "../result/result.js";
 import { renderPage } from "./page/page.js";
 import { castOf } from "./sections/cast.js";
@@ -11,7 +12,6 @@ import { notesSection, validitySection, verdictSection } from "./sections/overvi
 import { leaderboardSection } from "./sections/ranking.js";
 import { scoreSection } from "./sections/scores.js";
 import { SIMULATED } from "./verdict.js";
-import { counted, shortened } from "./words.js";
 
 /** What it takes to get the same numbers again. */
 function provenance({ settings, models }: Result): string {

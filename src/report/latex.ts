@@ -1,6 +1,6 @@
+import { figure, printable } from "../common/words.js";
 import type { Result } from "../result/result.js";
 import { ALL_STOCKS, type Cell, footnote, labelled, readableTable } from "./leaderboard.js";
-import { figure, printable } from "./words.js";
 
 const COMMANDS: Record<string, string> = {
   "\\": "\\textbackslash{}",

@@ -1,7 +1,7 @@
+import { figure, printable, UNKNOWN, whole } from "../common/words.js";
 import type { Result } from "../result/result.js";
 import { plusMinus } from "./findings.js";
 import { ALL_STOCKS, type Cell, type Column, footnote, labelled, readableTable } from "./leaderboard.js";
-import { figure, printable, UNKNOWN, whole } from "./words.js";
 
 /** Escapes markup, and what GitHub would turn into a link, a mention, an emoji or a formula. */
 function text(raw: string): string {

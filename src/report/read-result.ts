@@ -1,11 +1,11 @@
 import { createReadStream } from "node:fs";
 import { text } from "node:stream/consumers";
 import { InputError } from "../common/input-error.js";
+import { printable } from "../common/words.js";
 import type { Result } from "../result/result.js";
 import type { Study } from "../result/study.js";
 import { resultSchema } from "./result-schema.js";
 import { studySchema } from "./studies/schema.js";
-import { printable } from "./words.js";
 
 const SCHEMA = 1;
 const ADVICE = "A result is the file that `lobscore compare --json FILE` or a study writes.";

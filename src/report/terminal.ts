@@ -1,4 +1,4 @@
-import { printable } from "./words.js";
+import { printable } from "../common/words.js";
 
 export interface TextOptions {
   /** Whether to use ANSI colours. Default: false. */

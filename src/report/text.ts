@@ -1,3 +1,4 @@
+import { counted, figure, UNKNOWN, whole } from "../common/words.js";
 import type { DataSummary, Leaderboard, LeaderboardRow, ModelResult, Result } from "../result/result.js";
 import {
   fileRemarks,
@@ -25,7 +26,6 @@ import {
   SIMULATED,
   skippedByReason,
 } from "./verdict.js";
-import { counted, figure, UNKNOWN, whole } from "./words.js";
 
 const MODELS_IN_DETAIL = 6;
 const SKIPPED_NAMES = 5;

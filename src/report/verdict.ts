@@ -1,7 +1,8 @@
 // What a result says about the models together, in sentences.
+
+import { counted, figure, listed, sentence, whole } from "../common/words.js";
 import type { Estimate, ModelResult, Result } from "../result/result.js";
 import { SIGNIFICANT, timesFloor, whyUnranked } from "./findings.js";
-import { counted, figure, listed, sentence, whole } from "./words.js";
 
 export const SIMULATED = "All data here is simulated, the side called real too.";
 export const FLOOR = "The floor is what real data scores against itself.";

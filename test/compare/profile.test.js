@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { compare, convert, profile } from "../../dist/index.js";
 import { market } from "../support/books.js";
-import { lobscore, ROOT, scratch } from "../support/harness.js";
+import { assertClose, lobscore, ROOT, scratch } from "../support/harness.js";
 
 const folder = scratch();
 const at = (name) => join(folder, name);
@@ -49,7 +49,10 @@ test("halves made apart merge into the whole, given one reference", async () => 
   await profile([at("early"), at("late")], { out: at("halves") });
   const { lobId, summary } = (await compare(at("halves"), at("model"), { ...OPTIONS, only: ["scores", "lob-id"] }))
     .models[0];
-  assert.deepEqual([lobId, summary], [plain.models[0].lobId, plain.models[0].summary]);
+  assert.deepEqual([lobId.windows, summary], [plain.models[0].lobId.windows, plain.models[0].summary]);
+  // Each half was short enough for overlapping windows, which share their arithmetic and so round differently.
+  for (const [key, value] of Object.entries(plain.models[0].lobId.mind))
+    assertClose(lobId.mind[key], value, 1e-4 * value, key);
 });
 
 test("another protocol, network, normalisation, depth, clock or choice of measures is refused with the reason", async () => {

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { rowCount } from "../../dist/measures/held-out/pieces.js";
-import { macroF1 } from "../../dist/measures/trend/f1.js";
 import { splitForTrend, trendTest } from "../../dist/measures/trend/trend-test.js";
 import { labelsAt, sampleWindows, writeWindow } from "../../dist/measures/trend/windows.js";
+import { macroF1 } from "../../dist/stats/f1.js";
 import { Random } from "../../dist/stats/random.js";
 import { assertClose } from "../support/harness.js";
 

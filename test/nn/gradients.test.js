@@ -87,7 +87,6 @@ const LAYERS = {
   convolution: on("2x5x2", (x) => layers.convolution(fixed, "a", x, 3, 4)),
   lstm: on("2x4x3", (x) => layers.lstm(fixed, "a", x, 2)),
   selfAttention: on("2x3x4", (x) => layers.selfAttention(fixed, "a", x, 2)),
-  layerNorm: on("2x6", (x) => layers.layerNorm(fixed, "a", x)),
   crossEntropy: on("2x3 2x3", layers.crossEntropy),
 };
 

@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { report } from "../../dist/api/report.js";
-import { figure } from "../../dist/report/words.js";
+import { figure } from "../../dist/common/words.js";
 import { scratch } from "../support/harness.js";
 import { compared, market, renamed, treeResult } from "./results.js";
 

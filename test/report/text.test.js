@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { stripVTControlCharacters } from "node:util";
 import { renderText } from "../../dist/api/report.js";
-import { figure, shortened, whole } from "../../dist/report/words.js";
+import { figure, shortened, whole } from "../../dist/common/words.js";
 import { assertClose } from "../support/harness.js";
 import { compared, crowded, fullResult, market, renamed, treeResult } from "./results.js";
 

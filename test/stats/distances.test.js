@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { cutIntoBlocks } from "../../dist/evaluate/blocks.js";
+import { cutIntoBlocks } from "../../dist/evaluate/profile/blocks.js";
 import { binEnds, countedQuantiles } from "../../dist/stats/bins.js";
 import { deviation, interquartileMean, mean, quantile } from "../../dist/stats/describe.js";
 import { Dictionary } from "../../dist/stats/dictionary.js";

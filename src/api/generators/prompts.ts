@@ -2,12 +2,12 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { InputError } from "../../common/input-error.js";
+import { counted, whole } from "../../common/words.js";
 import type { DataInput, Dataset, Reading, ReadOptions, Source } from "../../formats/dataset.js";
 import { openData } from "../../formats/open.js";
 import { countRows, readWhole } from "../../formats/read.js";
 import { isOpen } from "../../generators/events.js";
 import { type Sequence, sliceRows } from "../../market/sequence.js";
-import { counted, whole } from "../../report/words.js";
 import { evenlySpread } from "../../stats/arrays.js";
 import {
   cut,

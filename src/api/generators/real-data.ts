@@ -2,11 +2,11 @@
 
 import { InputError } from "../../common/input-error.js";
 import type { OnProgress } from "../../common/progress.js";
+import { listed, whole } from "../../common/words.js";
 import type { Dataset, Reading, Source } from "../../formats/dataset.js";
 import { countRows, readSource } from "../../formats/read.js";
 import { joinRows, type Sequence, sliceRows } from "../../market/sequence.js";
 import { inferTick, toTicks } from "../../market/ticks.js";
-import { listed, whole } from "../../report/words.js";
 import { evenlySpread } from "../../stats/arrays.js";
 import { sum } from "../../stats/describe.js";
 

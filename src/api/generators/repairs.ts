@@ -1,5 +1,5 @@
+import { counted, whole } from "../../common/words.js";
 import type { Repairs } from "../../generators/generator.js";
-import { counted, whole } from "../../report/words.js";
 
 export function describeRepairs({ events, redrawn, repaired, deepLevels }: Repairs): string {
   const share = (count: number): string => `${whole(count)} (${((100 * count) / events).toFixed(2)}%)`;

@@ -1,4 +1,6 @@
+import { COUNT, checkOptions, POSITIVE, WHOLE } from "../../common/check-options.js";
 import { InputError } from "../../common/input-error.js";
+import { whole } from "../../common/words.js";
 import { checkFitted, type FittedGenerator } from "../../generators/fitted.js";
 import { noRepairs, type Rollout } from "../../generators/generator.js";
 import { refuseUnused, SAMPLE_OPTIONS } from "../../generators/learned/options.js";
@@ -6,11 +8,9 @@ import { loadModel } from "../../generators/models.js";
 import { collect, type Run, rollOut, streamRollout } from "../../generators/roll-out.js";
 import type { Sequence } from "../../market/sequence.js";
 import { currentDevice, refuseGpu } from "../../nn/device.js";
-import { whole } from "../../report/words.js";
 import { Random } from "../../stats/random.js";
 import type { Generated, GenerateOptions } from "../generate.js";
 import { readFitted } from "./fitted-file.js";
-import { checkNumbers } from "./options.js";
 import { BenchWriter, writeRun } from "./output.js";
 import { type Prompt, type PromptPlan, planPrompts } from "./prompts.js";
 
@@ -25,8 +25,15 @@ interface Job {
 }
 
 export async function runGenerator(given: FittedGenerator | string, options: GenerateOptions): Promise<Generated> {
-  const { rows, promptRows, prompts, rollouts, long, seed = 0 } = options;
-  checkNumbers(seed, options.tick, { rows, promptRows, prompts, rollouts });
+  const { prompts, rollouts, long } = options;
+  checkOptions(options, {
+    seed: WHOLE,
+    tick: POSITIVE,
+    rows: COUNT,
+    promptRows: COUNT,
+    prompts: COUNT,
+    rollouts: COUNT,
+  });
   if (long && ((rollouts ?? 1) > 1 || (prompts ?? 1) > 1)) {
     throw new InputError("--long makes one run, so it takes neither --prompts nor --rollouts. Vary --seed for others.");
   }

@@ -1,8 +1,8 @@
 import { choose } from "../../common/choose.js";
 import { InputError } from "../../common/input-error.js";
+import { listed } from "../../common/words.js";
 import { WINDOW_ROWS } from "../../measures/lob-id/network/dimensions.js";
 import { loadNetwork } from "../../measures/lob-id/network/network-file.js";
-import { listed } from "../../report/words.js";
 import { requireDepth } from "../../studies/days.js";
 import { DISTORTIONS, type Distortion } from "../../studies/distortions.js";
 import { untrainedNetwork } from "../../studies/embed.js";

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
+import { whole } from "../../common/words.js";
 import type { DataInput, Source } from "../../formats/dataset.js";
 import { openData } from "../../formats/open.js";
 import { toTicks } from "../../market/ticks.js";
 import { NETWORK_LEVELS } from "../../measures/lob-id/network/dimensions.js";
-import { whole } from "../../report/words.js";
 import { evenlySpread } from "../../stats/arrays.js";
 import { type Day, MOST_DAYS, type Setting } from "../../studies/days.js";
 import { readTraining, requireTick, survey } from "../generators/real-data.js";

@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { checkOptions, POSITIVE, WHOLE, wholeBetween } from "../../common/check-options.js";
 import { choose } from "../../common/choose.js";
 import { InputError } from "../../common/input-error.js";
 import { VERSION } from "../../common/version.js";
@@ -59,32 +60,22 @@ const STUDIES: Record<StudyName, Prepare> = {
 };
 
 /** The least and the greatest value of each whole number. */
-const RANGES = {
-  seed: [Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER],
-  threads: [1, 1024],
-  parts: [1, 60],
-  windows: [128, 8192],
-  cycles: [1, 100],
-  blocks: [32, 4096],
-  blockRows: [100, 10_000],
-  trials: [10, 10_000],
+const NUMBERS = {
+  tick: POSITIVE,
+  seed: WHOLE,
+  threads: wholeBetween(1, 1024),
+  parts: wholeBetween(1, 60),
+  windows: wholeBetween(128, 8192),
+  cycles: wholeBetween(1, 100),
+  blocks: wholeBetween(32, 4096),
+  blockRows: wholeBetween(100, 10_000),
+  trials: wholeBetween(10, 10_000),
 };
-
-function checkNumbers(options: StudyOptions): void {
-  for (const [name, [least, most]] of Object.entries(RANGES)) {
-    const value = options[name as keyof typeof RANGES];
-    if (value === undefined || (Number.isInteger(value) && value >= least && value <= most)) continue;
-    const option = name.replace(/[A-Z]/, (capital) => `-${capital.toLowerCase()}`);
-    throw new InputError(`--${option} is ${value}; expected a whole number from ${least} to ${most}.`);
-  }
-  const { tick = 1 } = options;
-  if (!(tick > 0 && Number.isFinite(tick))) throw new InputError(`--tick is ${tick}; expected a number above 0.`);
-}
 
 export async function runStudy(name: string, inputs: readonly DataInput[], options: StudyOptions): Promise<Study> {
   const prepare = STUDIES[choose("study", name, Object.keys(STUDIES) as StudyName[])];
   if (inputs.length === 0) throw new InputError("There is no real data to study.");
-  checkNumbers(options);
+  checkOptions(options, NUMBERS);
   const { networks, need, run } = await prepare(options, inputs);
   const { seed = 0, threads = availableParallelism(), onProgress = () => {} } = options;
   const setting: Setting = { seed, threads, onProgress, notes: [] };

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { resolve } from "node:path";
+import { whole } from "../../common/words.js";
 import type { DataInput, Source } from "../../formats/dataset.js";
 import { openData } from "../../formats/open.js";
 import { readSource } from "../../formats/read.js";
@@ -7,7 +8,6 @@ import { LEVEL_WIDTH, type Sequence } from "../../market/sequence.js";
 import { inferTick, toTicks } from "../../market/ticks.js";
 import { NETWORK_LEVELS } from "../../measures/lob-id/network/dimensions.js";
 import type { Instrument } from "../../measures/lob-id/network/examples.js";
-import { whole } from "../../report/words.js";
 import type { Problem } from "../../result/result.js";
 import { sum } from "../../stats/describe.js";
 import { RowSample } from "./row-sample.js";

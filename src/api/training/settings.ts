@@ -1,8 +1,10 @@
-import { accessSync, constants, existsSync, readdirSync, statSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, join, parse } from "node:path";
+import { COUNT, checkOptions, POSITIVE, positiveUpTo, type Rule, WHOLE } from "../../common/check-options.js";
 import { choose } from "../../common/choose.js";
 import { InputError } from "../../common/input-error.js";
+import { checkOutputFile } from "../../common/output-file.js";
 import { SHARD_WINDOWS } from "../../measures/lob-id/network/fit.js";
 import { LEARNING_RATES, TRAIN_DEFAULTS, type TrainOptions } from "../train.js";
 
@@ -13,8 +15,9 @@ export type Settings = TrainOptions &
 export const CHECK_EVERY = 100;
 const LARGEST_BATCH = 4096;
 
-function expect(option: string, value: number | undefined, valid: (value: number) => boolean, expected: string): void {
-  if (value !== undefined && !valid(value)) throw new InputError(`--${option} is ${value}, expected ${expected}.`);
+function multipleOf(unit: number, most: number = Number.POSITIVE_INFINITY): Rule {
+  const expected = `a multiple of ${unit}${Number.isFinite(most) ? ` up to ${most}` : ""}`;
+  return { valid: (value) => COUNT.valid(value) && value % unit === 0 && value <= most, expected };
 }
 
 /** The options with their defaults, checked. */
@@ -31,18 +34,17 @@ export function settingsOf(options: TrainOptions): Settings {
     protocol,
   };
 
-  const multipleOf = (unit: number) => (value: number) =>
-    Number.isSafeInteger(value) && value > 0 && value % unit === 0;
-  const positive = (value: number): boolean => Number.isFinite(value) && value > 0;
-  for (const key of ["steps", "patience", "threads"] as const) {
-    expect(key, settings[key], multipleOf(1), "a whole number above 0");
-  }
-  for (const key of ["tick", "minutes"] as const) expect(key, settings[key], positive, "a number above 0");
-  expect("learning-rate", settings.learningRate, (rate) => positive(rate) && rate <= 1, "a number above 0, up to 1");
-  expect("seed", settings.seed, Number.isSafeInteger, "a whole number");
-  const isBatch = (batch: number): boolean => multipleOf(SHARD_WINDOWS)(batch) && batch <= LARGEST_BATCH;
-  expect("batch", settings.batch, isBatch, `a multiple of ${SHARD_WINDOWS} up to ${LARGEST_BATCH}`);
-  expect("keep-every", settings.keepEvery, multipleOf(CHECK_EVERY), `a multiple of ${CHECK_EVERY}`);
+  checkOptions(settings, {
+    steps: COUNT,
+    patience: COUNT,
+    threads: COUNT,
+    tick: POSITIVE,
+    minutes: POSITIVE,
+    learningRate: positiveUpTo(1),
+    seed: WHOLE,
+    batch: multipleOf(SHARD_WINDOWS, LARGEST_BATCH),
+    keepEvery: multipleOf(CHECK_EVERY),
+  });
   return settings;
 }
 
@@ -53,17 +55,9 @@ export function keptFile(out: string, step: number): string {
 
 /** Refuses an output that could not be written, or would replace a file unasked. */
 export function checkOutput({ out, force, keepEvery }: Settings, resuming: boolean): void {
-  const refuse = (why: string): never => {
-    throw new InputError(`Cannot write the network to "${out}": ${why}.`);
-  };
-  const folder = dirname(out);
-  const existing = statSync(out, { throwIfNoEntry: false });
-  if (/[\\/]$/.test(out) || (existing && !existing.isFile())) refuse("that is not a file");
-  if (!existsSync(folder)) refuse(`there is no folder ${folder}`);
-  accessSync(folder, constants.W_OK);
-  if (force) return;
-  if (existing) refuse("the file exists. Choose another name, or add --force to replace it");
-  const earlier =
-    keepEvery && !resuming && readdirSync(folder).find((file) => file.startsWith(`${parse(out).name}.step-`));
-  if (earlier) refuse(`${earlier} is from an earlier run. Choose another name, or add --force to replace it`);
+  checkOutputFile(out, force);
+  if (force || resuming || !keepEvery) return;
+  const earlier = readdirSync(dirname(out)).find((file) => file.startsWith(`${parse(out).name}.step-`));
+  if (earlier)
+    throw new InputError(`${earlier} is from an earlier run. Choose another name, or add --force to replace it.`);
 }

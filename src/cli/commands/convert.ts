@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { type ConvertOptions, convert } from "../../api/convert.js";
-import { printable } from "../../report/words.js";
+import { printable } from "../../common/words.js";
 import { count, positiveNumber } from "../option-values.js";
 import { withProgress } from "../progress-line.js";
 import { addReadOptions } from "../read-options.js";

@@ -18,7 +18,7 @@ export function register(program: Command): void {
     .option("--stride <rows>", "rows between the starts of windows (default: 100)", count)
     .option("--force", "replace files that exist")
     .option("--protocol <name>", `whose network to use: ${PROTOCOLS.join(" or ")}`, "robust")
-    .option("--embedding <file>", "a network from lobscore train, in its place")
+    .option("--embedding <network>", "a shipped network, or a file from lobscore train, in its place")
     .option("--tick <size>", "the tick of the reference (default: inferred)", positiveNumber)
     .option("--price-scale <factor>", "multiply prices into the reference's unit (default: recognised)", positiveNumber)
     .addOption(deviceOption())

@@ -1,10 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { type FitOptions, fit, type ModelName } from "../../api/fit.js";
+import type { Training } from "../../api/fit.js";
+import { type Config, type FitOptions, fit, loadModel, MODEL_NAMES, type ModelName, PRESETS } from "../../api/fit.js";
 import { choose } from "../../common/choose.js";
-import type { Training } from "../../generators/learned/learned.js";
-import { type Config, PRESETS } from "../../generators/learned/options.js";
-import { loadModel, MODEL_NAMES } from "../../generators/models.js";
-import { counted, figure, printable, whole } from "../../report/words.js";
+import { counted, figure, printable, whole } from "../../common/words.js";
 import { deviceOption } from "../device-option.js";
 import { count, list, positiveNumber, wholeNumber } from "../option-values.js";
 import { withProgress } from "../progress-line.js";

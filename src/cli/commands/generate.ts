@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { type GenerateOptions, generate } from "../../api/generate.js";
 import { describeRepairs } from "../../api/generators/repairs.js";
-import { counted, printable } from "../../report/words.js";
+import { counted, printable } from "../../common/words.js";
 import { deviceOption } from "../device-option.js";
 import { count, positiveNumber, wholeNumber } from "../option-values.js";
 import { withProgress } from "../progress-line.js";

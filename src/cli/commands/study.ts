@@ -10,7 +10,10 @@ import { addReadOptions } from "../read-options.js";
 function addNetworkOptions(command: Command): Command {
   return command
     .option("--protocol <name>", "whose network embeds the books: robust or published (default: robust)")
-    .option("--embedding <file>", "a network from lobscore train, in place of the protocol's own");
+    .option(
+      "--embedding <network>",
+      "a shipped network, or a file from lobscore train, in place of the protocol's own",
+    );
 }
 
 const { windows, cycles, blockRows, full, quick } = STUDY_DEFAULTS;

@@ -7,7 +7,7 @@ import {
   type TrainResult,
   train,
 } from "../../api/train.js";
-import { printable, whole } from "../../report/words.js";
+import { printable, whole } from "../../common/words.js";
 import { deviceOption } from "../device-option.js";
 import { count, positiveNumber, wholeNumber } from "../option-values.js";
 import { withProgress } from "../progress-line.js";

@@ -3,9 +3,9 @@ import type { Dataset } from "../../formats/dataset.js";
 import { DIMENSIONS, WINDOW_ROWS } from "../../measures/lob-id/network/dimensions.js";
 import { mean } from "../../stats/describe.js";
 import type { Job } from "../job.js";
-import { reading } from "../prepare.js";
-import { allInOrder } from "../profile.js";
-import type { Instructions } from "../rehearse.js";
+import { reading } from "../profile/prepare.js";
+import { allInOrder } from "../profile/profile.js";
+import type { Instructions } from "../profile/rehearse.js";
 
 /** Where each window starts: its sequence, counted from 0 and by name, and its row in it, from 1. */
 export interface Places {

@@ -2,7 +2,7 @@
 import { InputError } from "../../common/input-error.js";
 import { ASK_PRICE, BID_PRICE, LEVEL_WIDTH, type Sequence } from "../../market/sequence.js";
 import { sum } from "../../stats/describe.js";
-import type { Surveyed } from "../calibrate.js";
+import type { Surveyed } from "../profile/calibrate.js";
 
 /** Whether most rows have rising asks, falling bids and an ask above the bid. An empty level breaks no order. */
 export function looksLikeBooks(samples: readonly Sequence[]): boolean {

@@ -4,7 +4,7 @@ import { InputError } from "../../common/input-error.js";
 import type { ReadOptions } from "../../formats/dataset.js";
 import { readOptionsOf } from "../../formats/options.js";
 import type { Job } from "../job.js";
-import type { Recipe } from "../profile-batch.js";
+import type { Recipe } from "../profile/batch.js";
 import { digestOf } from "./provenance.js";
 import type { Stored } from "./stored.js";
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../common/input-error.js";
-import { joinProfiles } from "../profile.js";
+import { joinProfiles } from "../profile/profile.js";
 import { missingParts, whyReadingDiffers, whyRecipesDiffer } from "./fit.js";
 import { mergeProvenance } from "./provenance.js";
 import type { Stored } from "./stored.js";

@@ -1,7 +1,7 @@
 import type { DataInput, Dataset, ReadOptions } from "../../formats/dataset.js";
 import { openData, resolveArgument } from "../../formats/open.js";
-import type { Profile } from "../profile.js";
-import type { Recipe } from "../profile-batch.js";
+import type { Recipe } from "../profile/batch.js";
+import type { Profile } from "../profile/profile.js";
 import { isProfileFile, readProfile } from "./file.js";
 import type { Provenance } from "./provenance.js";
 

@@ -19,7 +19,7 @@ export interface Column {
 
 const BILLION = 1_000_000_000n;
 
-export function toInstant(value: unknown, unit: TimeUnit): Instant | string {
+function toInstant(value: unknown, unit: TimeUnit): Instant | string {
   if (typeof value === "string" || unit.startsWith("hh")) return parseTime(String(value), unit);
   if (typeof value === "bigint") {
     const ns = unit === "ns" ? value : value * BigInt(10 ** PLACES[unit]);

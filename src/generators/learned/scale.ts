@@ -18,7 +18,7 @@ const MASS_BELOW = ((): Float64Array => {
 })();
 
 /** The data's quantile at each bin of scores. */
-export const quantilesSchema = z
+const quantilesSchema = z
   .array(z.number())
   .length(BINS)
   .refine((values) => values.every((value, i) => i === 0 || value >= values[i - 1]), "Expected ascending values");

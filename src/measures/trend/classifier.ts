@@ -7,9 +7,9 @@ import type { Parameter } from "../../nn/parameters.js";
 import { input, type Tensor, type Values } from "../../nn/tensor.js";
 import { train } from "../../nn/train.js";
 import { mean } from "../../stats/describe.js";
+import { macroF1 } from "../../stats/f1.js";
 import type { Random } from "../../stats/random.js";
 import { fillBatch, type Predict } from "../held-out/predict.js";
-import { macroF1 } from "./f1.js";
 import { CLASSES, type Example, HORIZONS, type Scale, WINDOW_ROWS, writeWindow } from "./windows.js";
 
 const HIDDEN = 32;

@@ -1,11 +1,11 @@
 import type { OnProgress } from "../../common/progress.js";
 import type { Spread, Trend } from "../../result/result.js";
 import { deviation, mean } from "../../stats/describe.js";
+import { macroF1 } from "../../stats/f1.js";
 import { Random } from "../../stats/random.js";
 import { type Piece, type Rollout, sharedLevels, toPieces } from "../held-out/pieces.js";
 import { withPredictor } from "../held-out/predict.js";
 import { classCounts, fit, inputSize, judge, largest, STEPS, trendNetwork } from "./classifier.js";
-import { macroF1 } from "./f1.js";
 import { type Example, HORIZONS, MOST_LEVELS, SPAN_ROWS, sampleWindows, scaleOf } from "./windows.js";
 
 const SEEDS = 5;

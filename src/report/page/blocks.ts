@@ -1,5 +1,5 @@
 // The parts of a page that are not charts.
-import { counted } from "../words.js";
+import { counted } from "../../common/words.js";
 import { type Content, html, type Markup, within } from "./markup.js";
 
 const LIST_BYTES = 30_000;

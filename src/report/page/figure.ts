@@ -1,4 +1,4 @@
-import { shortened } from "../words.js";
+import { shortened } from "../../common/words.js";
 import { leftOut } from "./blocks.js";
 import { type Content, html, type Markup, within } from "./markup.js";
 import { colour, type Look, SYMBOLS } from "./palette.js";

@@ -1,4 +1,4 @@
-import { printable, shortened } from "../words.js";
+import { printable, shortened } from "../../common/words.js";
 
 /** HTML or SVG source. Any other value that goes into a page is text, and is escaped. */
 export class Markup {

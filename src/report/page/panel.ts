@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import { parseHTML } from "linkedom";
-import { printable, shortened } from "../words.js";
+import { printable, shortened } from "../../common/words.js";
 import { html, Markup } from "./markup.js";
 import { colour, FONT } from "./palette.js";
 

@@ -1,5 +1,6 @@
 import { choose } from "../../common/choose.js";
 import { InputError } from "../../common/input-error.js";
+import { shortened } from "../../common/words.js";
 import type { ModelResult, Result } from "../../result/result.js";
 import { unranked } from "../findings.js";
 import { aside } from "../page/blocks.js";
@@ -7,7 +8,6 @@ import { type Key, swatches } from "../page/figure.js";
 import { type Content, html, type Markup } from "../page/markup.js";
 import { LOOKS, type Look } from "../page/palette.js";
 import { inRankOrder } from "../verdict.js";
-import { shortened } from "../words.js";
 
 /** A model that the figures draw, with the look that it has in all of them. */
 export interface Player {

@@ -1,8 +1,8 @@
+import { UNKNOWN } from "../../common/words.js";
 import type { FactFinding, Facts } from "../../result/result.js";
 import { aside, stacked, table } from "../page/blocks.js";
 import { type Content, html } from "../page/markup.js";
 import type { Section } from "../page/page.js";
-import { UNKNOWN } from "../words.js";
 import { badge, type Cast, having, oneStockDay } from "./cast.js";
 
 const VERDICTS = { pass: "✓ pass", fail: "✗ fail", undetermined: "? undetermined" };

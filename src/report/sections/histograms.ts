@@ -1,5 +1,6 @@
 // Real against generated, one model at a time: each pair has its own bins and its own groups.
 import * as Plot from "@observablehq/plot";
+import { figure, percent, UNKNOWN, whole } from "../../common/words.js";
 import type { ConditionalResult, Estimate, Histogram, ModelResult } from "../../result/result.js";
 import { worstFirst } from "../findings.js";
 import { disclosure, leftOut, table, tabs } from "../page/blocks.js";
@@ -8,7 +9,6 @@ import type { Content } from "../page/markup.js";
 import type { Section } from "../page/page.js";
 import { colour } from "../page/palette.js";
 import { fitted, tickLabel } from "../page/panel.js";
-import { figure, percent, UNKNOWN, whole } from "../words.js";
 import { badge, type Cast, having, oneStockDay, type Player } from "./cast.js";
 import { estimateCell } from "./ranking.js";
 

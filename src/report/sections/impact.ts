@@ -1,4 +1,5 @@
 import * as Plot from "@observablehq/plot";
+import { figure } from "../../common/words.js";
 import type { Impact } from "../../result/result.js";
 import { band, curve, type Point } from "../page/curves.js";
 import { drawFigure, swatches } from "../page/figure.js";
@@ -6,7 +7,6 @@ import type { Section } from "../page/page.js";
 import { colour } from "../page/palette.js";
 import type { Panel } from "../page/panel.js";
 import { GRID } from "../page/scales.js";
-import { figure } from "../words.js";
 import { type Cast, having, keys, oneStockDay, type Player } from "./cast.js";
 
 const CLASSES = {

@@ -1,8 +1,9 @@
 // What one distance cannot say: whether a model is unrealistic or lacks variety, and where.
+
+import { figure, UNKNOWN, whole } from "../../common/words.js";
 import { fidelityReading } from "../findings.js";
 import { aside, stacked, table } from "../page/blocks.js";
 import type { Section } from "../page/page.js";
-import { figure, UNKNOWN, whole } from "../words.js";
 import { type Cast, having, oneStockDay } from "./cast.js";
 
 export function fidelitySection(cast: Cast): Section | null {

@@ -1,5 +1,6 @@
 // What the three networks see: the embedding, the discriminator and the trend predictor.
 import * as Plot from "@observablehq/plot";
+import { counted, figure, whole } from "../../common/words.js";
 import type { Trend } from "../../result/result.js";
 import { interval } from "../findings.js";
 import { barPanel, INTERVAL_KEY } from "../page/bars.js";
@@ -8,7 +9,6 @@ import { drawFigure, swatches } from "../page/figure.js";
 import type { Section } from "../page/page.js";
 import { colour, type Look } from "../page/palette.js";
 import { GRID } from "../page/scales.js";
-import { counted, figure, whole } from "../words.js";
 import { type Cast, having, keys, oneStockDay } from "./cast.js";
 
 const REAL: Look = { colour: colour("real"), symbol: "circle" };

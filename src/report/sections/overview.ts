@@ -1,11 +1,12 @@
 // The sections in words: verdict, validity and notes.
+
+import { counted, listed } from "../../common/words.js";
 import type { DataSummary, ModelResult, Result } from "../../result/result.js";
 import { fileRemarks, furthestOff, measureLines, place, problemPhrase, realLabel, size } from "../findings.js";
 import { aside, list, stacked, table } from "../page/blocks.js";
 import { type Content, html, type Markup } from "../page/markup.js";
 import type { Section } from "../page/page.js";
 import { allNotes, caveats, FLOOR, headline, skippedByReason } from "../verdict.js";
-import { counted, listed } from "../words.js";
 import { badge, type Cast, label, type Player } from "./cast.js";
 
 const UNRANKED = "There is no ranking: it takes MIND or mean L1 of a model that is no copy or oracle.";

@@ -1,3 +1,4 @@
+import { figure, UNKNOWN, whole } from "../../common/words.js";
 import type { Estimate, ModelResult, Result } from "../../result/result.js";
 import { interval, plusMinus } from "../findings.js";
 import { ALL_STOCKS, type Cell, labelled, type Row, readableTable } from "../leaderboard.js";
@@ -9,7 +10,6 @@ import type { Section } from "../page/page.js";
 import { colour } from "../page/palette.js";
 import type { Panel } from "../page/panel.js";
 import { inRankOrder, MEASURE_NAMES } from "../verdict.js";
-import { figure, UNKNOWN, whole } from "../words.js";
 import { type Cast, label } from "./cast.js";
 
 const MOST_BARS = 60;

@@ -1,4 +1,6 @@
 // The models side by side on each score: bars, their summaries, and the spider chart.
+
+import { counted, figure, UNKNOWN } from "../../common/words.js";
 import type { Distances, ModelResult, Summary } from "../../result/result.js";
 import { worstFirst } from "../findings.js";
 import { BAR_KEYS, barPanel } from "../page/bars.js";
@@ -9,7 +11,6 @@ import type { Section } from "../page/page.js";
 import { colour } from "../page/palette.js";
 import { spiderPanel } from "../page/spider.js";
 import { inRankOrder } from "../verdict.js";
-import { counted, figure, UNKNOWN } from "../words.js";
 import { barKeys, type Cast, having, keys, label, type Player } from "./cast.js";
 
 const DISTANCES = [

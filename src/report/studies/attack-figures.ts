@@ -1,4 +1,5 @@
 import * as Plot from "@observablehq/plot";
+import { figure } from "../../common/words.js";
 import type { AboveFloor, Study } from "../../result/study.js";
 import { type BarGroup, barPanel } from "../page/bars.js";
 import { dashed } from "../page/curves.js";
@@ -6,7 +7,6 @@ import { drawFigure, swatches } from "../page/figure.js";
 import type { Content } from "../page/markup.js";
 import { colour } from "../page/palette.js";
 import type { Panel } from "../page/panel.js";
-import { figure } from "../words.js";
 import { decades, positive } from "./axes.js";
 import { signedPercent } from "./paper-summaries.js";
 

@@ -1,8 +1,8 @@
+import { counted, shortened } from "../../common/words.js";
 import type { Study } from "../../result/study.js";
 import { aside, list, table } from "../page/blocks.js";
 import { type Content, html } from "../page/markup.js";
 import { renderPage } from "../page/page.js";
-import { counted, shortened } from "../words.js";
 import { deepBookFigure, momentFigure } from "./attack-figures.js";
 import { checkpointFigure, sensitivityFigure, stabilityFigure } from "./paper-figures.js";
 import { powerFigures } from "./power-figures.js";

@@ -1,5 +1,6 @@
 // Figures 1 to 3 of LOB-ID.
 import * as Plot from "@observablehq/plot";
+import { figure } from "../../common/words.js";
 import type { Perturbation, Study } from "../../result/study.js";
 import { INTERVAL_KEY } from "../page/bars.js";
 import { band, curve, type Point } from "../page/curves.js";
@@ -8,7 +9,6 @@ import type { Content } from "../page/markup.js";
 import { colour } from "../page/palette.js";
 import { CHARACTER, fitted, type Panel } from "../page/panel.js";
 import { GRID } from "../page/scales.js";
-import { figure } from "../words.js";
 import { decades, lookOf, positive } from "./axes.js";
 
 const LABEL_PIXELS = 130;

@@ -1,5 +1,5 @@
+import { counted, figure, listed, UNKNOWN, whole } from "../../common/words.js";
 import type { AboveFloor, Study } from "../../result/study.js";
-import { counted, figure, listed, UNKNOWN, whole } from "../words.js";
 import type { Summary } from "./summary.js";
 
 function basis({ settings }: Study, ...windows: number[]): string {

@@ -1,4 +1,5 @@
 import * as Plot from "@observablehq/plot";
+import { listed, percent } from "../../common/words.js";
 import type { DistortionPower, Study } from "../../result/study.js";
 import { barPanel } from "../page/bars.js";
 import { tabs } from "../page/blocks.js";
@@ -8,7 +9,6 @@ import { type Content, html } from "../page/markup.js";
 import { colour } from "../page/palette.js";
 import type { Panel } from "../page/panel.js";
 import { GRID } from "../page/scales.js";
-import { listed, percent } from "../words.js";
 import { lookOf } from "./axes.js";
 import { marked } from "./power-summary.js";
 

@@ -1,5 +1,5 @@
+import { counted, figure, listed, percent, UNKNOWN, whole } from "../../common/words.js";
 import type { DistortionPower, Needed, Study } from "../../result/study.js";
-import { counted, figure, listed, percent, UNKNOWN, whole } from "../words.js";
 import type { Summary } from "./summary.js";
 
 const BOUNDS = { "at most": "≤", "more than": ">" };

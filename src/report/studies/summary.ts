@@ -1,6 +1,7 @@
 // What a study found, in words and tables, for the terminal and for the page alike.
+
+import { counted } from "../../common/words.js";
 import type { Study } from "../../result/study.js";
-import { counted } from "../words.js";
 import {
   checkpointSummary,
   deepBookSummary,

@@ -1,6 +1,6 @@
+import { listed } from "../../common/words.js";
 import type { Study } from "../../result/study.js";
 import { Terminal, type TextOptions } from "../terminal.js";
-import { listed } from "../words.js";
 import { dataLines, summarise } from "./summary.js";
 
 const MOST_DAYS_NAMED = 6;

@@ -4,7 +4,7 @@ import { WINDOW_ROWS } from "./dimensions.js";
 import { filledMid } from "./filled-book.js";
 
 /** The label looks this many rows past its window. */
-export const HORIZON = 100;
+const HORIZON = 100;
 /** Rows that one example needs. */
 export const EXAMPLE_ROWS = WINDOW_ROWS + HORIZON;
 

@@ -20,7 +20,7 @@ export interface Network {
 }
 
 /** The network of each protocol in `networks/`. A name always means the same weights: better ones get a new name. */
-export const SHIPPED: Record<Protocol, string> = { robust: "deeplob-robust-2", published: "deeplob-published-1" };
+const SHIPPED: Record<Protocol, string> = { robust: "deeplob-robust-2", published: "deeplob-published-1" };
 
 /** Version 1 has no scaling. */
 const FORMAT = { kind: "network", version: 2 };

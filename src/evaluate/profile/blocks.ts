@@ -1,4 +1,4 @@
-import { sum } from "../stats/describe.js";
+import { sum } from "../../stats/describe.js";
 
 /** Rows depend on each other, so whole sequences are resampled. Only a side with fewer than this is cut up. */
 export const ENOUGH_BLOCKS = 20;

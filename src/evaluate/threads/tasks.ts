@@ -1,15 +1,15 @@
-import { compareConditional } from "../measures/conditional/compare.js";
-import { copiedShare, type Traces } from "../measures/copies/check.js";
-import type { FactsPart } from "../measures/facts/recorder.js";
-import type { Embeddings } from "../measures/lob-id/embeddings.js";
-import type { Rules } from "../measures/protocols.js";
-import { compareScore, type ScoreRequest } from "../measures/scores/compare.js";
-import type { Method } from "../measures/scores/compare-samples.js";
-import type { Plan } from "../stats/resampling/plan.js";
-import type { Selection } from "../stats/resampling/selection.js";
-import { narrow } from "./own-embeddings/narrow.js";
-import { profileBatch } from "./profile-batch.js";
-import { surveySources } from "./survey.js";
+import { compareConditional } from "../../measures/conditional/compare.js";
+import { copiedShare, type Traces } from "../../measures/copies/check.js";
+import type { FactsPart } from "../../measures/facts/recorder.js";
+import type { Embeddings } from "../../measures/lob-id/embeddings.js";
+import type { Rules } from "../../measures/protocols.js";
+import { compareScore, type ScoreRequest } from "../../measures/scores/compare.js";
+import type { Method } from "../../measures/scores/compare-samples.js";
+import type { Plan } from "../../stats/resampling/plan.js";
+import type { Selection } from "../../stats/resampling/selection.js";
+import { narrow } from "../own-embeddings/narrow.js";
+import { profileBatch } from "../profile/batch.js";
+import { surveySources } from "../profile/survey.js";
 import type { Toolbox } from "./toolbox.js";
 
 /** A method without the user's functions, which each thread takes from its own toolbox. */
@@ -47,25 +47,30 @@ const TASKS = {
       customDistances: distances,
     }),
   impact: async (input: { real: Float64Array; generated: Float64Array; plan: Plan; rules: Rules }) =>
-    (await import("../measures/impact/compare.js")).compareImpact(input.real, input.generated, input.plan, input.rules),
+    (await import("../../measures/impact/compare.js")).compareImpact(
+      input.real,
+      input.generated,
+      input.plan,
+      input.rules,
+    ),
   facts: async ({ parts, seed }: { parts: FactsPart[]; seed: number }) =>
-    (await import("../measures/facts/judge.js")).judgeFacts(parts, seed),
+    (await import("../../measures/facts/judge.js")).judgeFacts(parts, seed),
   copies: (input: { sources: Traces[]; generated: Traces; lengths: number[] }) =>
     copiedShare(input.sources, input.generated, input.lengths),
   neighbours: async ({ real, generated, selection, everyReal, everyGenerated, blocks }: NeighbourSets) => {
-    const { furthestWindows, measureFidelity } = await import("../measures/lob-id/neighbours.js");
+    const { furthestWindows, measureFidelity } = await import("../../measures/lob-id/neighbours.js");
     return {
       fidelity: measureFidelity(real, generated, selection.real),
       furthest: furthestWindows(everyReal, everyGenerated, blocks, FAR_CANDIDATES),
     };
   },
   mind: async ({ real, generated, selection, seed }: WindowSets) =>
-    (await import("../measures/lob-id/mind.js")).compareMind(real, generated, selection, seed),
+    (await import("../../measures/lob-id/mind.js")).compareMind(real, generated, selection, seed),
   fid: async ({ selection, seed, withInterval, ...sets }: WindowSets & { withInterval: boolean }) => {
     const [real, generated] = [narrow(sets.real, seed), narrow(sets.generated, seed)];
     return {
-      fid: (await import("../measures/lob-id/fid.js")).compareFid(real, generated, selection, withInterval),
-      map: (await import("../measures/lob-id/map.js")).drawMap(real, generated, seed),
+      fid: (await import("../../measures/lob-id/fid.js")).compareFid(real, generated, selection, withInterval),
+      map: (await import("../../measures/lob-id/map.js")).drawMap(real, generated, seed),
     };
   },
 };

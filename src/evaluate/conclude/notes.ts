@@ -1,6 +1,6 @@
-import { NETWORK_LEVELS, WINDOW_ROWS } from "../measures/lob-id/network/dimensions.js";
-import { ENOUGH_WINDOWS } from "../measures/lob-id/windows.js";
-import type { Result } from "../result/result.js";
+import { NETWORK_LEVELS, WINDOW_ROWS } from "../../measures/lob-id/network/dimensions.js";
+import { ENOUGH_WINDOWS } from "../../measures/lob-id/windows.js";
+import type { Result } from "../../result/result.js";
 
 const LOB_BENCH_SCORES = 21;
 

@@ -1,13 +1,13 @@
-import { InputError } from "../common/input-error.js";
-import type { Dataset } from "../formats/dataset.js";
-import { midPrice, type Sequence } from "../market/sequence.js";
-import { inferTick, toTicks } from "../market/ticks.js";
-import { evenlySpread } from "../stats/arrays.js";
-import { median } from "../stats/describe.js";
+import { InputError } from "../../common/input-error.js";
+import type { Dataset } from "../../formats/dataset.js";
+import { midPrice, type Sequence } from "../../market/sequence.js";
+import { inferTick, toTicks } from "../../market/ticks.js";
+import { evenlySpread } from "../../stats/arrays.js";
+import { median } from "../../stats/describe.js";
+import type { Job } from "../job.js";
+import type { Stored } from "../stored/stored.js";
 import { ENOUGH_BLOCKS } from "./blocks.js";
 import type { EmbeddingRecipe } from "./embedding.js";
-import type { Job } from "./job.js";
-import type { Stored } from "./stored/stored.js";
 
 /** A data set after a bounded first look: at all its sequences if it has too few to be blocks, otherwise at some. */
 export interface Surveyed {

@@ -1,6 +1,6 @@
 import { workerData } from "node:worker_threads";
-import { isInputError } from "../common/input-error.js";
-import { onDevice } from "../nn/device.js";
+import { isInputError } from "../../common/input-error.js";
+import { onDevice } from "../../nn/device.js";
 import { type Reply, runTask, type TaskInput, type TaskName } from "./tasks.js";
 import { openToolbox } from "./toolbox.js";
 

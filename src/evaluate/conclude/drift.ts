@@ -1,9 +1,9 @@
-import type { Draft } from "../measures/draft.js";
-import { offTheFloor, onset, type RunVerdict } from "../measures/drift.js";
-import type { Drift } from "../result/result.js";
-import { mean } from "../stats/describe.js";
-import { combine } from "../stats/resampling/resampled.js";
-import type { Measurement } from "./pairing.js";
+import type { Draft } from "../../measures/draft.js";
+import { offTheFloor, onset, type RunVerdict } from "../../measures/drift.js";
+import type { Drift } from "../../result/result.js";
+import { mean } from "../../stats/describe.js";
+import { combine } from "../../stats/resampling/resampled.js";
+import type { Measurement } from "../measure/pairing.js";
 
 /** Fewer rollouts have too few permutations to reach p ≤ 0.01. */
 const FEWEST_ROLLOUTS = 10;

@@ -1,6 +1,6 @@
-import { orNull } from "../measures/draft.js";
-import type { Difference, Ranking } from "../result/result.js";
-import { type Resampled, upperBound } from "../stats/resampling/resampled.js";
+import { orNull } from "../../measures/draft.js";
+import type { Difference, Ranking } from "../../result/result.js";
+import { type Resampled, upperBound } from "../../stats/resampling/resampled.js";
 
 export interface Contender {
   name: string;

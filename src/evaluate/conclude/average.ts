@@ -1,8 +1,8 @@
-import { mergeProblems } from "../market/validity.js";
-import type { DataSummary } from "../result/result.js";
-import { mean, sum } from "../stats/describe.js";
-import { combine, isResampled } from "../stats/resampling/resampled.js";
-import type { Measurement } from "./pairing.js";
+import { mergeProblems } from "../../market/validity.js";
+import type { DataSummary } from "../../result/result.js";
+import { mean, sum } from "../../stats/describe.js";
+import { combine, isResampled } from "../../stats/resampling/resampled.js";
+import type { Measurement } from "../measure/pairing.js";
 
 export function averageData(days: readonly DataSummary[]): DataSummary {
   const rows = sum(days.map((day) => day.rows));

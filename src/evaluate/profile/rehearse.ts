@@ -1,9 +1,9 @@
-import type { Dataset } from "../formats/dataset.js";
-import type { Job } from "./job.js";
+import type { Dataset } from "../../formats/dataset.js";
+import type { Job } from "../job.js";
+import type { Data } from "../stored/stored.js";
+import type { Recipe } from "./batch.js";
 import { prepare } from "./prepare.js";
 import { profileData } from "./profile.js";
-import type { Recipe } from "./profile-batch.js";
-import type { Data } from "./stored/stored.js";
 
 /** How a comparison would read one side. Plain data. */
 export interface Instructions {

@@ -1,11 +1,11 @@
-import type { Draft } from "../measures/draft.js";
-import type { Run } from "../measures/steps.js";
-import type { ModelResult } from "../result/result.js";
-import type { Resampled } from "../stats/resampling/resampled.js";
-import type { Job } from "./job.js";
+import type { Draft } from "../../measures/draft.js";
+import type { Run } from "../../measures/steps.js";
+import type { ModelResult } from "../../result/result.js";
+import type { Resampled } from "../../stats/resampling/resampled.js";
+import type { Job } from "../job.js";
+import type { Recipe } from "../profile/batch.js";
+import type { Profile } from "../profile/profile.js";
 import type { Layout, Planner } from "./layout.js";
-import type { Profile } from "./profile.js";
-import type { Recipe } from "./profile-batch.js";
 
 export interface Side {
   profile: Profile;

@@ -1,16 +1,16 @@
-import type { Dataset, Source } from "../formats/dataset.js";
-import { readSource } from "../formats/read.js";
-import { joinRows, type Sequence, sliceRows } from "../market/sequence.js";
-import { toTicks } from "../market/ticks.js";
-import { discriminate } from "../measures/discriminator/discriminate.js";
-import type { Rollout } from "../measures/held-out/pieces.js";
-import { trendTest } from "../measures/trend/trend-test.js";
-import { evenlySpread } from "../stats/arrays.js";
-import { mean } from "../stats/describe.js";
-import { selectBlocks } from "../stats/resampling/selection.js";
-import { type Table, TableBuilder } from "../stats/table.js";
-import { methodFor } from "./measure-scores.js";
+import type { Dataset, Source } from "../../formats/dataset.js";
+import { readSource } from "../../formats/read.js";
+import { joinRows, type Sequence, sliceRows } from "../../market/sequence.js";
+import { toTicks } from "../../market/ticks.js";
+import { discriminate } from "../../measures/discriminator/discriminate.js";
+import type { Rollout } from "../../measures/held-out/pieces.js";
+import { trendTest } from "../../measures/trend/trend-test.js";
+import { evenlySpread } from "../../stats/arrays.js";
+import { mean } from "../../stats/describe.js";
+import { selectBlocks } from "../../stats/resampling/selection.js";
+import { type Table, TableBuilder } from "../../stats/table.js";
 import type { Measurement, Pairing } from "./pairing.js";
+import { methodFor } from "./scores.js";
 
 /** The rows of a side that are held in memory: 160 MB of books. */
 const MOST_ROWS = 500_000;

@@ -1,17 +1,17 @@
-import { mergeProblems } from "../market/validity.js";
-import { joinTraces, type Traces } from "../measures/copies/check.js";
-import type { FactsPart } from "../measures/facts/recorder.js";
-import { takeEmbeddings } from "../measures/lob-id/embeddings.js";
-import { type EmbeddedWindows, embeddingsOf } from "../measures/lob-id/recorder.js";
-import { chooseWindows } from "../measures/lob-id/windows.js";
-import type { Problem } from "../result/result.js";
-import { concatenate, shared } from "../stats/arrays.js";
-import { mean } from "../stats/describe.js";
-import type { Table } from "../stats/table.js";
+import { mergeProblems } from "../../market/validity.js";
+import { joinTraces, type Traces } from "../../measures/copies/check.js";
+import type { FactsPart } from "../../measures/facts/recorder.js";
+import { takeEmbeddings } from "../../measures/lob-id/embeddings.js";
+import { type EmbeddedWindows, embeddingsOf } from "../../measures/lob-id/recorder.js";
+import { chooseWindows } from "../../measures/lob-id/windows.js";
+import type { Problem } from "../../result/result.js";
+import { concatenate, shared } from "../../stats/arrays.js";
+import { mean } from "../../stats/describe.js";
+import type { Table } from "../../stats/table.js";
+import type { Job } from "../job.js";
+import type { BatchRequest, ProfiledSequence, Recipe } from "./batch.js";
 import { cutIntoBlocks, ENOUGH_BLOCKS } from "./blocks.js";
 import type { Surveyed } from "./calibrate.js";
-import type { Job } from "./job.js";
-import type { BatchRequest, ProfiledSequence, Recipe } from "./profile-batch.js";
 
 /** All that a comparison needs from one data set. It holds counts, sums and embeddings, and no rows. */
 export interface Profile {

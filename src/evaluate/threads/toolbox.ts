@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { InputError } from "../common/input-error.js";
-import { clockHour, VOLATILITY } from "../measures/conditional/conditions.js";
-import type { Embedder } from "../measures/lob-id/network/embedder.js";
-import { SCORES } from "../measures/scores/catalogue.js";
-import { type CustomDistance, type CustomScore, toScore } from "../measures/scores/custom.js";
-import type { Score } from "../measures/scores/score.js";
-import type { EmbeddingRecipe } from "./embedding.js";
-import type { CompareOptions } from "./options.js";
+import { InputError } from "../../common/input-error.js";
+import { clockHour, VOLATILITY } from "../../measures/conditional/conditions.js";
+import type { Embedder } from "../../measures/lob-id/network/embedder.js";
+import { SCORES } from "../../measures/scores/catalogue.js";
+import { type CustomDistance, type CustomScore, toScore } from "../../measures/scores/custom.js";
+import type { Score } from "../../measures/scores/score.js";
+import type { CompareOptions } from "../options.js";
+import type { EmbeddingRecipe } from "../profile/embedding.js";
 
 /** What cannot travel between threads, so that each thread makes its own: functions, and a loaded network. */
 export interface Toolbox {
@@ -63,7 +63,10 @@ export async function openToolbox(options: CompareOptions, threads: number): Pro
     const key = JSON.stringify(recipe);
     if (held?.key === key) return held.embedder;
     await release();
-    held = { key, embedder: import("./embedding.js").then(({ openEmbedder }) => openEmbedder(recipe, threads)) };
+    held = {
+      key,
+      embedder: import("../profile/embedding.js").then(({ openEmbedder }) => openEmbedder(recipe, threads)),
+    };
     return held.embedder;
   };
   return { scores, distances, embedder, release };

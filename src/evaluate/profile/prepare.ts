@@ -1,17 +1,17 @@
-import { InputError } from "../common/input-error.js";
-import type { DataInput, Dataset } from "../formats/dataset.js";
-import { VOLATILITY } from "../measures/conditional/conditions.js";
-import type { Traces } from "../measures/copies/check.js";
-import { mean, sum } from "../stats/describe.js";
+import { InputError } from "../../common/input-error.js";
+import type { DataInput, Dataset } from "../../formats/dataset.js";
+import { VOLATILITY } from "../../measures/conditional/conditions.js";
+import type { Traces } from "../../measures/copies/check.js";
+import { mean, sum } from "../../stats/describe.js";
+import type { Job } from "../job.js";
+import { layOut } from "../measure/layout.js";
+import type { Side } from "../measure/pairing.js";
+import { reportedScores } from "../measure/scores.js";
+import { refuseEmbeddings } from "../own-embeddings/tell-apart.js";
+import { type Data, isStored, openSide, type Stored } from "../stored/stored.js";
+import type { Recipe } from "./batch.js";
 import { calibrate, priceScale, type Surveyed, survey } from "./calibrate.js";
-import type { Job } from "./job.js";
-import { layOut } from "./layout.js";
-import { reportedScores } from "./measure-scores.js";
-import { refuseEmbeddings } from "./own-embeddings/tell-apart.js";
-import type { Side } from "./pairing.js";
 import { allInOrder, type Profile, profileData } from "./profile.js";
-import type { Recipe } from "./profile-batch.js";
-import { type Data, isStored, openSide, type Stored } from "./stored/stored.js";
 
 /** A side that is ready to compare. */
 export interface Prepared extends Side {
@@ -75,7 +75,7 @@ export async function prepare(
     const scales = await allInOrder(
       sides.map(async (side) => {
         if ("dataset" in side) return knownScale(side.dataset) ?? priceScale(recipe, side);
-        (await import("./stored/fit.js")).checkFits(job, side, recipe);
+        (await import("../stored/fit.js")).checkFits(job, side, recipe);
         return side.scale;
       }),
     );
@@ -107,7 +107,7 @@ export async function traceTraining(job: Job, input: DataInput, recipe: Recipe):
   const data = await openSide(input, job.options);
   const bare = { ...recipe, scores: [], conditionals: [], impact: false, facts: false, embedding: undefined };
   if (isStored(data)) {
-    (await import("./stored/fit.js")).checkFits(job, data, bare);
+    (await import("../stored/fit.js")).checkFits(job, data, bare);
     return data.profile.traces;
   }
   await job.runner.widen();

@@ -1,9 +1,9 @@
-import type { Cutting } from "../measures/scores/compare.js";
-import { indexAt, type Run, segmentStarts } from "../measures/steps.js";
-import { shared } from "../stats/arrays.js";
-import { type Block, makePlan, type Plan } from "../stats/resampling/plan.js";
-import { byItem, type Selection, selectItems } from "../stats/resampling/selection.js";
-import type { ProfiledSequence } from "./profile-batch.js";
+import type { Cutting } from "../../measures/scores/compare.js";
+import { indexAt, type Run, segmentStarts } from "../../measures/steps.js";
+import { shared } from "../../stats/arrays.js";
+import { type Block, makePlan, type Plan } from "../../stats/resampling/plan.js";
+import { byItem, type Selection, selectItems } from "../../stats/resampling/selection.js";
+import type { ProfiledSequence } from "../profile/batch.js";
 
 /** Where the blocks and segments of a profile lie in its sequences. */
 export interface Layout extends Cutting {

@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
-import { InputError } from "../common/input-error.js";
-import { currentDevice } from "../nn/device.js";
-import { prepareRuntime } from "../nn/runtime.js";
-import type { CompareOptions } from "./options.js";
+import { InputError } from "../../common/input-error.js";
+import { currentDevice } from "../../nn/device.js";
+import { prepareRuntime } from "../../nn/runtime.js";
+import type { CompareOptions } from "../options.js";
 import type { Reply, TaskInput, TaskName, TaskOutput } from "./tasks.js";
 import type { Toolbox } from "./toolbox.js";
 

@@ -1,10 +1,10 @@
-import { VERSION } from "../common/version.js";
-import { settle } from "../measures/draft.js";
-import { currentDevice } from "../nn/device.js";
-import type { ModelResult, Result } from "../result/result.js";
+import { VERSION } from "../../common/version.js";
+import { settle } from "../../measures/draft.js";
+import { currentDevice } from "../../nn/device.js";
+import type { ModelResult, Result } from "../../result/result.js";
+import type { Evaluation } from "../evaluate.js";
+import type { Job } from "../job.js";
 import { summariseDrift } from "./drift.js";
-import type { Evaluation } from "./evaluate.js";
-import type { Job } from "./job.js";
 import { notesOnResult } from "./notes.js";
 import { placeOf, rank } from "./ranking.js";
 import { sharedConditionals, sharedScores, summarise } from "./summary.js";

@@ -1,22 +1,22 @@
-import type { Source } from "../formats/dataset.js";
-import { readSource } from "../formats/read.js";
-import { chunksInTicks } from "../market/chunks.js";
-import { ValidityCheck } from "../market/validity.js";
-import type { Conditional } from "../measures/conditional/conditions.js";
-import { joinTraces, type Traces } from "../measures/copies/check.js";
-import { Fingerprinter } from "../measures/copies/fingerprints.js";
-import { sketchRows } from "../measures/copies/sketch.js";
-import { type FactsPart, FactsRecorder } from "../measures/facts/recorder.js";
-import { ImpactRecorder } from "../measures/impact/recorder.js";
-import { type EmbeddedWindows, WindowRecorder } from "../measures/lob-id/recorder.js";
-import type { WindowChoice } from "../measures/lob-id/windows.js";
-import { RULES } from "../measures/protocols.js";
-import { ScoreRecorder } from "../measures/scores/recorder.js";
-import type { Problem, Protocol } from "../result/result.js";
-import { concatenate } from "../stats/arrays.js";
-import type { Table } from "../stats/table.js";
+import type { Source } from "../../formats/dataset.js";
+import { readSource } from "../../formats/read.js";
+import { chunksInTicks } from "../../market/chunks.js";
+import { ValidityCheck } from "../../market/validity.js";
+import type { Conditional } from "../../measures/conditional/conditions.js";
+import { joinTraces, type Traces } from "../../measures/copies/check.js";
+import { Fingerprinter } from "../../measures/copies/fingerprints.js";
+import { sketchRows } from "../../measures/copies/sketch.js";
+import { type FactsPart, FactsRecorder } from "../../measures/facts/recorder.js";
+import { ImpactRecorder } from "../../measures/impact/recorder.js";
+import { type EmbeddedWindows, WindowRecorder } from "../../measures/lob-id/recorder.js";
+import type { WindowChoice } from "../../measures/lob-id/windows.js";
+import { RULES } from "../../measures/protocols.js";
+import { ScoreRecorder } from "../../measures/scores/recorder.js";
+import type { Problem, Protocol } from "../../result/result.js";
+import { concatenate } from "../../stats/arrays.js";
+import type { Table } from "../../stats/table.js";
+import type { Toolbox } from "../threads/toolbox.js";
 import type { Calibration } from "./calibrate.js";
-import type { Toolbox } from "./toolbox.js";
 
 /** What to record, the same for every side of a comparison. */
 export interface Recipe extends Calibration {

@@ -1,10 +1,10 @@
-import { CONDITIONALS } from "../measures/conditional/conditions.js";
-import type { Draft } from "../measures/draft.js";
-import { SCORES } from "../measures/scores/catalogue.js";
-import type { Averages, Distances, Summary } from "../result/result.js";
-import { interquartileMean, mean, median } from "../stats/describe.js";
-import { combine } from "../stats/resampling/resampled.js";
-import type { Measurement } from "./pairing.js";
+import { CONDITIONALS } from "../../measures/conditional/conditions.js";
+import type { Draft } from "../../measures/draft.js";
+import { SCORES } from "../../measures/scores/catalogue.js";
+import type { Averages, Distances, Summary } from "../../result/result.js";
+import { interquartileMean, mean, median } from "../../stats/describe.js";
+import { combine } from "../../stats/resampling/resampled.js";
+import type { Measurement } from "../measure/pairing.js";
 
 /** The names that every one of the records has. */
 function inAll(names: readonly string[], records: readonly object[]): string[] {

@@ -1,17 +1,17 @@
-import { clockHour, VOLATILITY } from "../measures/conditional/conditions.js";
-import { RULES } from "../measures/protocols.js";
-import { STAND_IN } from "../measures/scores/catalogue.js";
-import type { Cutting } from "../measures/scores/compare.js";
-import type { Score } from "../measures/scores/score.js";
-import type { Skipped } from "../result/result.js";
-import { median } from "../stats/describe.js";
-import { known } from "../stats/resampling/resampled.js";
-import type { Selection } from "../stats/resampling/selection.js";
-import type { Table } from "../stats/table.js";
-import type { Job } from "./job.js";
+import { clockHour, VOLATILITY } from "../../measures/conditional/conditions.js";
+import { RULES } from "../../measures/protocols.js";
+import { STAND_IN } from "../../measures/scores/catalogue.js";
+import type { Cutting } from "../../measures/scores/compare.js";
+import type { Score } from "../../measures/scores/score.js";
+import type { Skipped } from "../../result/result.js";
+import { median } from "../../stats/describe.js";
+import { known } from "../../stats/resampling/resampled.js";
+import type { Selection } from "../../stats/resampling/selection.js";
+import type { Table } from "../../stats/table.js";
+import type { Job } from "../job.js";
+import type { PlainMethod } from "../threads/tasks.js";
 import { selectRun } from "./layout.js";
 import type { Measurement, Pairing, Side } from "./pairing.js";
-import type { PlainMethod } from "./tasks.js";
 
 /** With 20 independent blocks, chance alone takes one of 21 correlations above the first, or their median above the second, about once in 50. */
 const HIGH_CORRELATION = 0.65;

@@ -1,6 +1,6 @@
-import type { Source } from "../formats/dataset.js";
-import { countRows, readSource } from "../formats/read.js";
-import { joinRows, LEVEL_WIDTH, type Sequence, sliceRows } from "../market/sequence.js";
+import type { Source } from "../../formats/dataset.js";
+import { countRows, readSource } from "../../formats/read.js";
+import { joinRows, LEVEL_WIDTH, type Sequence, sliceRows } from "../../market/sequence.js";
 
 /** A first look at one sequence. */
 export interface Survey {

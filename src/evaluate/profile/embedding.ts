@@ -1,9 +1,9 @@
-import type { Sequence } from "../market/sequence.js";
-import { NETWORK_LEVELS } from "../measures/lob-id/network/dimensions.js";
-import { createEmbedder, type Embedder } from "../measures/lob-id/network/embedder.js";
-import { loadNetwork } from "../measures/lob-id/network/network-file.js";
-import { fitNormalisation, type Normalisation } from "../measures/lob-id/network/normalisation.js";
-import type { Protocol } from "../result/result.js";
+import type { Sequence } from "../../market/sequence.js";
+import { NETWORK_LEVELS } from "../../measures/lob-id/network/dimensions.js";
+import { createEmbedder, type Embedder } from "../../measures/lob-id/network/embedder.js";
+import { loadNetwork } from "../../measures/lob-id/network/network-file.js";
+import { fitNormalisation, type Normalisation } from "../../measures/lob-id/network/normalisation.js";
+import type { Protocol } from "../../result/result.js";
 
 /** All that decides an embedding, as plain data from which any thread can make the embedder. */
 export interface EmbeddingRecipe {

@@ -1,14 +1,14 @@
-import { TRAITS } from "../market/validity.js";
-import { COPY_SHARE, type Traces } from "../measures/copies/check.js";
-import type { FactsJudgement } from "../measures/facts/judge.js";
-import { CLASSES } from "../measures/impact/recorder.js";
-import { RULES } from "../measures/protocols.js";
-import type { DataSummary } from "../result/result.js";
-import type { Plan } from "../stats/resampling/plan.js";
+import { TRAITS } from "../../market/validity.js";
+import { COPY_SHARE, type Traces } from "../../measures/copies/check.js";
+import type { FactsJudgement } from "../../measures/facts/judge.js";
+import { CLASSES } from "../../measures/impact/recorder.js";
+import { RULES } from "../../measures/protocols.js";
+import type { DataSummary } from "../../result/result.js";
+import type { Plan } from "../../stats/resampling/plan.js";
 import { selectAll } from "./layout.js";
-import { measureLobId } from "./measure-lob-id.js";
-import { measureConditionals, measureScores, whoLacks } from "./measure-scores.js";
+import { measureLobId } from "./lob-id.js";
 import type { Measurement, Pairing, Side } from "./pairing.js";
+import { measureConditionals, measureScores, whoLacks } from "./scores.js";
 
 /** Blocks shorter than the 100-row memory of the order-flow scores cannot be independent. */
 const SHORTEST_SOUND_BLOCK = 100;
@@ -71,7 +71,7 @@ async function measureFacts(
 ): Promise<Measurement["facts"]> {
   if (!real) return null;
   const own = job.runner.run("facts", { parts: generated.profile.facts, seed: job.seed });
-  const [{ compareFacts }, ...sides] = await Promise.all([import("../measures/facts/judge.js"), real, own]);
+  const [{ compareFacts }, ...sides] = await Promise.all([import("../../measures/facts/judge.js"), real, own]);
   return compareFacts(...sides);
 }
 
