@@ -26,7 +26,7 @@ function provenance({ settings, models }: Result): string {
     settings.binWidth !== 1 && `bin width × ${settings.binWidth}`,
     lobId?.hash && `network ${lobId.network} (SHA-256 ${lobId.hash.slice(0, 12)}…)`,
     settings.runtime && `${settings.runtime} runtime`,
-    settings.device !== "cpu" && `device ${settings.device}`,
+    (settings.device ?? "cpu") !== "cpu" && `device ${settings.device}`,
   ]
     .filter(Boolean)
     .join(" · ");

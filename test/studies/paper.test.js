@@ -108,7 +108,12 @@ test("the gradient with respect to the input matches a finite difference", async
 });
 
 test("the moment attack ends within a real batch's moments, and MIND sees more of it than FID", async () => {
-  const result = await study("moment-attack", market(26, 1000), { threads: 1, windows: 128, cycles: 1 });
+  const result = await study("moment-attack", market(26, 1000), {
+    protocol: "published",
+    threads: 1,
+    windows: 128,
+    cycles: 1,
+  });
   assert.ok(result.feasible && result.momentLoss <= result.threshold);
   assert.ok(result.mind.ratio > Math.max(1, result.fid.ratio), `MIND ${result.mind.ratio}, FID ${result.fid.ratio}`);
   assert.deepEqual([...new Set(result.steps.map(({ phase }) => phase))], ["distortion", "polishing"]);

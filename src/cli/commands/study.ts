@@ -34,7 +34,7 @@ const STUDIES: Record<StudyName, { description: string; addOptions(command: Comm
     addOptions: addNetworkOptions,
   },
   "moment-attack": {
-    description: "a gradient attack that FID misses and MIND sees",
+    description: "a gradient attack on FID, and what MIND sees of it",
     addOptions: (command) =>
       addNetworkOptions(command)
         .option("--windows <n>", "windows in the attack, a multiple of 128", count, windows)

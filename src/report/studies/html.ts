@@ -51,7 +51,7 @@ export function renderStudyHtml(study: Study): string {
     ],
     footer: [`lobscore ${settings.version}`, `seed ${settings.seed}`, ...networks]
       .concat(settings.runtime ? `${settings.runtime} runtime` : [])
-      .concat(settings.device === "cpu" ? [] : `device ${settings.device}`)
+      .concat((settings.device ?? "cpu") === "cpu" ? [] : `device ${settings.device}`)
       .join(" · "),
   });
 }

@@ -88,6 +88,9 @@ export function momentSummary(study: Study<"moment-attack">): Summary {
       feasible
         ? `With the moments matched, FID is at ${times(fid.ratio)} its floor and MIND at ${times(mind.ratio)}.`
         : "The attack did not match the moments, so its distances say nothing against FID.",
+      ...(feasible && Number(mind.ratio) <= Number(fid.ratio)
+        ? ["The attack found no change that MIND sees better than FID."]
+        : []),
       `The moment loss is ${loss}.`,
       basis(study, study.windows),
     ],
