@@ -1,4 +1,4 @@
-"""LOBGAN and DiffLOB in PyTorch, as the peer of book-models.js. Prints the loss, the gradient's norm and seconds a step."""
+"""LOBGAN and DiffLOB in PyTorch, as the peer of learned-models.js. Prints the loss, the gradient's norm and seconds a step."""
 import json
 import sys
 

@@ -1,34 +1,19 @@
-"""LOBS5, RWKV-4 and RWKV-6 in PyTorch, as the peer of token-models.js.
+"""LOBS5, RWKV-4 and RWKV-6 in PyTorch, as the peer of learned-models.js.
 
 Reads weights and one batch from the file given, and prints the loss, the gradient's norm and seconds a step as JSON.
 """
 import json
 import math
-import struct
 import sys
-import time
 
-import numpy as np
 import torch
 import torch.nn.functional as F
 
+sys.dont_write_bytecode = True
+from training_peer import about, config, given, measure, weights
+
 CHUNK, FIELDS, DISTANCE, SIZE = 16, 22, 3, 4
-
-raw = open(sys.argv[1], "rb").read()
-start = 8 + struct.unpack("<Q", raw[:8])[0]
-header = json.loads(raw[8:start])
-about = json.loads(header.pop("__metadata__")["about"])
-config = about["config"]
-arrays = {
-    name: torch.tensor(np.frombuffer(raw[start + entry["data_offsets"][0] : start + entry["data_offsets"][1]], "<f4"))
-    for name, entry in header.items()
-}
-W = {name: arrays[name].view(shape).requires_grad_() for name, shape in about["parameters"].items()}
-
-
-def given(name, axis=0):
-    """One input of all shards, joined."""
-    return torch.cat([arrays[f"{shard} {name}"].view(about["inputs"][name]) for shard in range(about["shards"])], axis)
+W = weights()
 
 
 def dense(name, x):
@@ -148,22 +133,10 @@ def rwkv(tokens, targets, weights):
     return surprise(dense("head", norm("last", x)), targets, weights)
 
 
-torch.set_num_threads(about["threads"])
-torch.set_flush_denormal(True)
 if "form" in config:
     marks = given("priceMarks").long(), given("sizeMarks").long()
     network, inputs = lobs5, (given("images"), *marks, given("targets", 1), given("weights", 1))
 else:
     network, inputs = rwkv, (given("targets"), given("weights"))
 tokens = given("tokens").long()
-optimiser = torch.optim.AdamW(W.values(), 1e-3, fused=True)
-steps = []
-for _ in range(about["warmUp"] + about["steps"]):
-    optimiser.zero_grad()
-    loss = network(tokens, *inputs) / about["shards"]
-    loss.backward()
-    gradient_norm = torch.nn.utils.clip_grad_norm_(W.values(), 1)
-    optimiser.step()
-    steps.append((loss.item(), gradient_norm.item(), time.perf_counter()))
-seconds = (steps[-1][2] - steps[about["warmUp"] - 1][2]) / about["steps"]
-print(json.dumps({"loss": steps[0][0], "gradientNorm": steps[0][1], "seconds": seconds}))
+print(json.dumps(measure(lambda: network(tokens, *inputs) / about["shards"], list(W.values()))))

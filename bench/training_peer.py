@@ -22,9 +22,9 @@ def read(name, shape):
     return torch.tensor(np.frombuffer(raw[start + first : start + last], "<f4")).view(shape)
 
 
-def given(name):
+def given(name, axis=0):
     """An input, with all shards as one batch."""
-    return torch.cat([read(f"{shard} {name}", about["inputs"][name]) for shard in range(about["shards"])])
+    return torch.cat([read(f"{shard} {name}", about["inputs"][name]) for shard in range(about["shards"])], axis)
 
 
 def weights():

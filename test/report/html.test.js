@@ -27,6 +27,8 @@ test("the sections stand in order, from the verdict on", () => {
     "Impact",
     "Stylised facts",
     "Embeddings",
+    "Realism and variety",
+    "Strangest windows",
     "Discriminator",
     "Trend",
   ]);
