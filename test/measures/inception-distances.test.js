@@ -4,6 +4,7 @@ import { toEstimate } from "../../dist/measures/draft.js";
 import { takeEmbeddings } from "../../dist/measures/lob-id/embeddings.js";
 import { compareFid, fid } from "../../dist/measures/lob-id/fid.js";
 import { compareMind, mind } from "../../dist/measures/lob-id/mind.js";
+import { splitGaps, squaredGap } from "../../dist/measures/lob-id/split-gaps.js";
 import { mean } from "../../dist/stats/describe.js";
 import { Random } from "../../dist/stats/random.js";
 import { makePlan } from "../../dist/stats/resampling/plan.js";
@@ -70,6 +71,13 @@ test("the floor of MIND matches exact MIND between independent samples of nearly
   const exact = mean(Array.from({ length: 20 }, (_, i) => mind(sample(2 * i), sample(2 * i + 1), 0)));
   const floor = mean([50, 51, 52, 53].map((seed) => compareMind(sample(seed), sample(60), inBlocks(400, 5), 0).floor));
   assertClose(floor / exact, 1, 0.3);
+});
+
+test("the gap between samples of unequal sizes is that of the samples repeated to one size", () => {
+  const [a, b] = [Float64Array.of(0, 1, 5), Float64Array.of(2, 4)];
+  const repeated = [0, 0, 1, 1, 5, 5].map((value, i) => (value - [2, 2, 2, 4, 4, 4][i]) ** 2);
+  assertClose(squaredGap(a, b), mean(repeated), 1e-12);
+  assertClose(splitGaps(Float64Array.of(4, 5, 0, 2, 1), 5)(Uint8Array.of(0, 1, 1, 0, 1)), mean(repeated), 1e-12);
 });
 
 test("FID gets a floor always, and an interval and a p-value on request", () => {

@@ -1,19 +1,21 @@
 // The Monge Inception Distance (Berthet et al. 2026, arXiv 2605.06797) between two sets of n embeddings:
 // MIND = α/(nM) · Σᵢ Σⱼ (sort(uᵢᵀX)ⱼ − sort(uᵢᵀY)ⱼ)², over M directions u uniform on the sphere, with α = 3·dimensions.
 import { concatenate } from "../../stats/arrays.js";
-import { deviation } from "../../stats/describe.js";
+import { deviation, mean } from "../../stats/describe.js";
 import { Random } from "../../stats/random.js";
-import type { Plan } from "../../stats/resampling/plan.js";
 import { resample } from "../../stats/resampling/resample.js";
 import type { Resampled } from "../../stats/resampling/resampled.js";
 import { type Selection, selectSides } from "../../stats/resampling/selection.js";
+import { weightOf } from "../../stats/resampling/weights.js";
 import { type Embeddings, project } from "./embeddings.js";
 import { QuantileGrid } from "./quantile-grid.js";
+import { splitGaps } from "./split-gaps.js";
 
 const DIRECTIONS = 256;
 const ALPHA_PER_DIMENSION = 3;
 /** Directions are handled this many at a time. Resampling uses the first batch only: the others say nearly the same. */
 const BATCH = 32;
+const MOST_SPLITS = 64;
 
 function randomDirections(width: number, seed: number): Float64Array {
   const random = new Random(seed, "MIND directions");
@@ -63,17 +65,32 @@ export function compareMind(real: Embeddings, generated: Embeddings, selection: 
   const [x, y] = [real, generated].map((side) => project(side, directions.subarray(0, BATCH * width)));
   // The first batch may happen to lie along or across the main axes of the data; the variances say by how much.
   const scale = ALPHA_PER_DIMENSION * width * (variance / firstVariance || 1);
-  const onGridOf = (shaping: Float64Array[], plan: Plan): Resampled => {
-    const grid = new QuantileGrid(
-      Array.from({ length: BATCH }, (_, d) =>
-        concatenate(shaping.map((side) => side.subarray(d * count, (d + 1) * count))),
-      ),
-    );
-    const sides = selectSides(grid.locate(x), grid.locate(y), selection, grid.cells);
-    const between = (a: Float64Array, b: Float64Array): number[] => [scale * grid.meanSquaredGap(a, b)];
-    return resample(plan, sides, { between, squared: true }, [value])[0];
+  const grid = new QuantileGrid(
+    Array.from({ length: BATCH }, (_, d) =>
+      concatenate([x, y].map((side) => side.subarray(d * count, (d + 1) * count))),
+    ),
+  );
+  const sides = selectSides(grid.locate(x), grid.locate(y), { ...selection, firstHalf: undefined }, grid.cells);
+  const between = (a: Float64Array, b: Float64Array): number[] => [scale * grid.meanSquaredGap(a, b)];
+  const [tested] = resample({ ...selection.plan, splits: undefined }, sides, { between, squared: true }, [value]);
+  const { floor, halves } = realGaps(x, selection);
+  return { ...tested, floor: scale * floor, halves: scale * halves };
+}
+
+/** The floor uses no grid, which would smooth away part of it and make it depend on the model. */
+function realGaps(
+  projections: Float64Array,
+  { plan: { splits }, real, firstHalf }: Selection,
+): { floor: number; halves: number } {
+  const gapOf = splitGaps(projections, real.length);
+  const inFirst = new Uint8Array(real.length);
+  const gaps = Array.from({ length: Math.min(splits?.real.draws ?? 0, MOST_SPLITS) }, (_, draw) => {
+    for (let window = 0; splits && window < real.length; window++)
+      inFirst[window] = weightOf(splits.real, draw, real[window]);
+    return gapOf(inFirst);
+  });
+  return {
+    floor: mean(gaps) * (splits?.ratio ?? 1),
+    halves: firstHalf ? gapOf(Uint8Array.from(firstHalf, (unit) => Number(unit >= 0))) : Number.NaN,
   };
-  // The floor gets cells from the real data alone, so that it is the same whatever the model.
-  const { floor, halves } = onGridOf([x], { ...selection.plan, permutations: undefined, bootstraps: undefined });
-  return { ...onGridOf([x, y], { ...selection.plan, splits: undefined }), floor, halves };
 }

@@ -32,3 +32,7 @@ export function makeWeights(units: number, draws: number, weightsOf: (draw: numb
   }
   return { units, draws, greatest, data, packed };
 }
+
+export function weightOf({ units, data }: Weights, draw: number, unit: number): number {
+  return data[(Math.floor(draw / LANES) * units + unit) * LANES + (draw % LANES)];
+}
