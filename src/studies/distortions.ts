@@ -9,6 +9,8 @@ export interface DistortionContext {
   priceDeviation: number;
   /** Equal streams make equal choices at every strength, so that a stronger distortion extends a weaker one. */
   random: Random;
+  /** Shift prices by fractions of a tick, as the paper does. By default shifts are rounded to the grid. */
+  offGrid?: boolean;
 }
 
 /** Distorted copies of blocks of one depth, with prices in ticks. Valid books stay valid, and each keeps its length. */

@@ -70,7 +70,7 @@ export async function sensitivity(
         const values: number[] = [];
         for (const strength of strengths) {
           const random = new Random(seed, "distortion", name, day);
-          const perturbed = apply(windows, strength, { priceDeviation: priceDeviations[day], random });
+          const perturbed = apply(windows, strength, { priceDeviation: priceDeviations[day], random, offGrid: true });
           values.push(mind(real, await embed(perturbed), seed));
           if (day === 0) paths.push({ strength, mids: midsOf(perturbed[example], origin) });
         }

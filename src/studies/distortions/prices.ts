@@ -29,7 +29,7 @@ export function priceDeviation(sequences: readonly Sequence[]): number {
  * to whole ticks at a random threshold for each block, which keeps prices on the grid and small shifts unbiased.
  */
 function shiftAlong(drawPath: (random: Random) => Float64Array): Distort {
-  return (blocks, strength, { priceDeviation, random }) =>
+  return (blocks, strength, { priceDeviation, random, offGrid }) =>
     blocks.map((block) => {
       const width = block.levels * LEVEL_WIDTH;
       const book = block.book.slice();
@@ -41,7 +41,8 @@ function shiftAlong(drawPath: (random: Random) => Float64Array): Distort {
         const carried = end === undefined ? 0 : end - path[0];
         for (let row = start; row < Math.min(start + WINDOW_ROWS, block.rows); row++) {
           end = carried + path[row - start];
-          const ticks = Math.floor(strength * priceDeviation * end + threshold);
+          const shift = strength * priceDeviation * end;
+          const ticks = offGrid ? shift : Math.floor(shift + threshold);
           for (let at = row * width + ASK_PRICE; at < (row + 1) * width; at += PRICE_STEP) book[at] += ticks;
           if (messages) messages.price[row] += ticks;
         }
