@@ -1,7 +1,9 @@
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
+import { checkOptions, POSITIVE } from "../common/check-options.js";
 import { choose } from "../common/choose.js";
+import { makeDraftFolder } from "../common/draft-folder.js";
 import { InputError } from "../common/input-error.js";
 import type { OnProgress } from "../common/progress.js";
 import type { DataInput, Reading, ReadOptions } from "../formats/dataset.js";
@@ -37,15 +39,14 @@ export interface Converted {
 export async function convert(data: DataInput, options: ConvertOptions = {}): Promise<Converted> {
   const { out = "lobster", priceScale, onProgress, threads = availableParallelism() } = options;
   choose("format", options.to ?? "lobster", ["lobster"]);
-  if (priceScale !== undefined && !(priceScale > 0))
-    throw new InputError(`The price scale is ${priceScale}, expected a number above 0.`);
+  checkOptions(options, { priceScale: POSITIVE });
   const { sources, ignored, notes } = await openData(data, options);
   const scales = await lobsterScales(sources, priceScale);
   for (const scale of new Set(scales.values())) if (scale !== 1) notes.push(`Prices are multiplied by ${scale}.`);
   const problems: Problem[] = [];
   const reading: Reading = { problems, threads, keepCodes: true };
   const created = mkdirSync(out, { recursive: true });
-  const drafts = mkdtempSync(join(out, ".draft-"));
+  const { path: drafts, discard } = makeDraftFolder(out);
   const names = new Set<string>();
   let rows = 0;
   try {
@@ -63,7 +64,7 @@ export async function convert(data: DataInput, options: ConvertOptions = {}): Pr
     if (created) rmSync(created, { recursive: true });
     throw error;
   } finally {
-    rmSync(drafts, { recursive: true, force: true });
+    discard();
   }
   return { files: [...names].map((name) => join(out, name)), rows, problems, ignored, notes };
 }

@@ -1,6 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { closeSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { onExit } from "signal-exit";
 import { ASK_PRICE, LEVEL_WIDTH, type Messages, NS_PER_SECOND, type Sequence } from "../market/sequence.js";
 
 export interface LobsterFiles {
@@ -30,6 +32,8 @@ export async function writeLobster(
   let rows = 0;
   try {
     for await (const piece of pieces) {
+      // Pieces may come without any waiting, and a Ctrl-C is heard only between turns of the event loop.
+      await setImmediate();
       const bookTimes = piece.messages ? undefined : piece.timeNs;
       books ??= new NumberFile(bookFile, bookTimes && header(piece.levels));
       writeBooks(books, piece, bookTimes);
@@ -86,10 +90,12 @@ class NumberFile {
   readonly #bytes = Buffer.allocUnsafe(BUFFER_BYTES);
   #descriptor: number | undefined;
   #at = 0;
+  readonly #stopWatching: () => void;
 
   constructor(path: string, header?: string) {
     this.#path = path;
     this.#draft = join(dirname(path), `.${basename(path)}.${randomBytes(4).toString("hex")}.tmp`);
+    this.#stopWatching = onExit(() => rmSync(this.#draft, { force: true }));
     this.#descriptor = openSync(this.#draft, "wx");
     if (header) writeFileSync(this.#descriptor, header);
   }
@@ -126,6 +132,7 @@ class NumberFile {
   }
 
   publish(): void {
+    this.#stopWatching();
     if (this.#descriptor !== undefined) closeSync(this.#descriptor);
     this.#descriptor = undefined;
     try {
@@ -138,6 +145,7 @@ class NumberFile {
 
   /** Removes the draft of a file that was not published. */
   discard(): void {
+    this.#stopWatching();
     if (this.#descriptor === undefined) return;
     closeSync(this.#descriptor);
     rmSync(this.#draft);

@@ -1,6 +1,7 @@
 // Where generated rows go on disk: LOB-Bench's three folders, or the pair of one long run.
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { makeDraftFolder } from "../../common/draft-folder.js";
 import { InputError } from "../../common/input-error.js";
 import type { Source } from "../../formats/dataset.js";
 import { type LobsterFiles, writeLobster } from "../../formats/lobster-writer.js";
@@ -73,7 +74,7 @@ export async function writeRun(
 /** LOB-Bench's layout. It is written in a hidden folder and moved into place when whole. */
 export class BenchWriter {
   readonly #out: string;
-  readonly #draft: string;
+  readonly #draft: ReturnType<typeof makeDraftFolder>;
   readonly #folders: string[];
   readonly #replaced: string[];
   readonly #convert: (sequence: Sequence) => Sequence;
@@ -92,14 +93,14 @@ export class BenchWriter {
       .flatMap((folder) => readdirSync(folder).flatMap((name) => (LAYOUT_FILE.test(name) ? join(folder, name) : [])));
     checkReplacing(this.#replaced, plan, force);
     mkdirSync(out, { recursive: true });
-    this.#draft = mkdtempSync(join(out, ".unfinished-"));
-    for (const name of this.#folders) mkdirSync(join(this.#draft, name));
+    this.#draft = makeDraftFolder(out);
+    for (const name of this.#folders) mkdirSync(join(this.#draft.path, name));
   }
 
   async add({ source, id, rows, real }: Prompt, rollout: number, generated: Sequence): Promise<void> {
     const write = async (folder: string, ending: string, sequence: Sequence | undefined): Promise<void> => {
       if (!sequence || !this.#folders.includes(folder)) return;
-      const files = pairIn(join(this.#draft, folder), source, ending);
+      const files = pairIn(join(this.#draft.path, folder), source, ending);
       if (existsSync(files.bookFile))
         throw new InputError(`${source.name} has the date and real_id of another prompt.`);
       await writeLobster([this.#convert(sequence)], files);
@@ -115,7 +116,7 @@ export class BenchWriter {
   publish(): void {
     for (const file of this.#replaced) rmSync(file);
     for (const name of this.#folders) {
-      const [from, to] = [join(this.#draft, name), join(this.#out, name)];
+      const [from, to] = [join(this.#draft.path, name), join(this.#out, name)];
       const files = readdirSync(from);
       if (existsSync(to)) for (const file of files) renameSync(join(from, file), join(to, file));
       else if (files.length > 0) renameSync(from, to);
@@ -123,6 +124,6 @@ export class BenchWriter {
   }
 
   close(): void {
-    rmSync(this.#draft, { recursive: true, force: true });
+    this.#draft.discard();
   }
 }
