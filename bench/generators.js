@@ -6,7 +6,6 @@ import { fit } from "../dist/api/fit.js";
 import { generate } from "../dist/api/generate.js";
 import { openData } from "../dist/formats/open.js";
 import { readWhole } from "../dist/formats/read.js";
-import { MODEL_NAMES } from "../dist/generators/models.js";
 import { simulateMarket } from "../dist/generators/simulated-market.js";
 import { MatchingEngine } from "../dist/market/matching-engine.js";
 import { Replay } from "../dist/market/replay.js";
@@ -68,7 +67,7 @@ const path = process.argv[2] ?? (existsSync(GOOG) ? GOOG : undefined);
 const real = path ? await readWhole((await openData(path)).sources[0]) : simulated(148_000);
 console.log(`\nModels on ${real.rows} rows of ${path ? "real" : "simulated"} data; sampling in million rows a second`);
 console.log("model   fit (s)  one long run  rollouts of 500  long run to CSV");
-for (const model of MODEL_NAMES) {
+for (const model of ["zi", "cst", "hawkes"]) {
   let fitted;
   const fitting = await seconds(async () => {
     fitted = await fit(model, path ?? real);
