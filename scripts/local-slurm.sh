@@ -64,6 +64,8 @@ start() {
   # With NoInAddrAny, the daemons bind to the address of the host's name.
   [[ $(getent ahostsv4 "$(hostname)") == 127.0.0.1\ * ]] || fail "the name $(hostname) must resolve to 127.0.0.1"
   mkdir -p "$folder"/{state,spool}
+  # munged refuses a socket that not everyone can reach.
+  chmod a+x "$folder"
   configure
   trap stop EXIT
   mungekey --create --force --keyfile="$folder/munge.key"
