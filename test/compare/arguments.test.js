@@ -32,3 +32,11 @@ test("control characters in an argument reach the terminal as text", () => {
   const { stderr } = lobscore(["compare", "a\u001b[31m", "b"]);
   assert.match(stderr, /a\\u001b\[31m/);
 });
+
+test("on many threads, where the calling one only hands out tasks, the output is the same and nothing else is printed", () => {
+  const run = (threads) =>
+    lobscore(["demo", "--only", "scores", "--threads", threads, "--json", "-"], { cwd: scratch() });
+  const [one, many] = [run("1"), run("6")];
+  assert.equal(many.stdout, one.stdout);
+  assert.doesNotMatch(many.stderr, /Warning/);
+});

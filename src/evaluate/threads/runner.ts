@@ -100,7 +100,8 @@ async function startWorkers(
     maxThreads: workers,
     // A second task lies ready, in case the calling thread is busy when the first is done.
     concurrentTasksPerWorker: workers < MOST_THREADS_WITH_CALLER ? 2 : 1,
-    idleTimeout: Number.POSITIVE_INFINITY,
+    // The longest that a timer can wait: an idle worker keeps its compiled code and its network for the next stage.
+    idleTimeout: 2 ** 31 - 1,
     workerData: { plugins, device: currentDevice() },
     // Threads share a GPU, so they must let go of it in turn.
     ...(currentDevice() !== "cpu" && { teardown: "release" }),
