@@ -8,6 +8,7 @@ import type { DataInput, Dataset, ReadOptions } from "../formats/dataset.js";
 import type { FittedGenerator } from "../generators/fitted.js";
 import { LEARNING_OPTIONS, type LearningOptions, refuseUnused } from "../generators/learned/options.js";
 import { loadModel, MODEL_NAMES, type ModelName } from "../generators/models.js";
+import { requireTick } from "../market/ticks.js";
 import { currentDevice, type DeviceOptions, onDevice, refuseGpu } from "../nn/device.js";
 
 export type { Training } from "../generators/learned/learned.js";
@@ -48,7 +49,7 @@ async function fitModel(
   const name = choose("model", model, MODEL_NAMES);
   checkOptions(options, { seed: WHOLE, tick: POSITIVE, minutes: POSITIVE, maxRows: COUNT, threads: COUNT });
   if (out !== undefined) checkOutputFile(out, force);
-  const { readTraining, requireTick, survey } = await import("./generators/real-data.js");
+  const { readTraining, survey } = await import("./generators/real-data.js");
   const { FORMAT, FORMAT_VERSION } = await import("../generators/fitted.js");
   const generator = await loadModel(name);
   if (generator.configOf) generator.configOf(options);

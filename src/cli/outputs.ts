@@ -1,18 +1,10 @@
 // The output options that compare, demo, report and study share.
-import {
-  accessSync,
-  closeSync,
-  constants,
-  existsSync,
-  openSync,
-  readSync,
-  realpathSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+
+import { accessSync, constants, existsSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Command } from "commander";
 import { type ReportFormat, type ReportOptions, renderText, report } from "../api/report.js";
+import { fileStartsWith } from "../common/file-start.js";
 import { InputError } from "../common/input-error.js";
 import type { Result } from "../result/result.js";
 import type { Study } from "../result/study.js";
@@ -44,21 +36,13 @@ function requested(options: OutputOptions): [ReportFormat, string][] {
   });
 }
 
-function startsWith(path: string, opening: string): boolean {
-  const start = Buffer.alloc(opening.length);
-  const file = openSync(path, "r");
-  readSync(file, start);
-  closeSync(file);
-  return start.toString() === opening;
-}
-
 function whyUnwritable(format: ReportFormat, path: string): string | null {
   if (path === "" || path.startsWith("--")) return "that is not a file name";
   const existing = existsSync(path) ? statSync(path) : null;
   if (existing?.isDirectory() || /[\\/]$/.test(path)) return "it is a folder; name a file in it";
   // In `compare real.csv --csv a.csv b.csv`, a.csv is data that the user took for an argument.
   const precious = DATA_FILE.test(path) || (format !== "json" && /\.json$/i.test(path));
-  if (existing?.size && precious && !startsWith(path, OUTPUTS[format].opening)) {
+  if (existing?.size && precious && !fileStartsWith(path, Buffer.from(OUTPUTS[format].opening))) {
     return "that would replace a file that may be data or a result; remove it first, or choose another name";
   }
   const folder = dirname(existing?.isFile() ? realpathSync(path) : path);

@@ -1,3 +1,4 @@
+import { InputError } from "../common/input-error.js";
 import { ASK_PRICE, BID_PRICE, LEVEL_WIDTH, type Sequence } from "./sequence.js";
 
 /** A tick must fit this share of the prices, so that a few odd ones do not shrink it. */
@@ -71,4 +72,9 @@ export function toTicks(sequence: Sequence, tick: number, levels: number = seque
   const book = bookInTicks(sequence.book, sequence.levels * LEVEL_WIDTH, levels * LEVEL_WIDTH, tick);
   if (!messages) return { ...sequence, levels, book };
   return { ...sequence, levels, book, messages: { ...messages, price: pricesInTicks(messages.price, tick) } };
+}
+
+export function requireTick(tick: number | undefined, name: string): number {
+  if (tick !== undefined) return tick;
+  throw new InputError(`${name} has too few prices to infer the tick from. Give it with --tick.`);
 }

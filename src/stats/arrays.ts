@@ -33,3 +33,14 @@ export function evenlySpread<Item>(items: readonly Item[], count: number): Item[
   const length = Math.min(count, items.length);
   return Array.from({ length }, (_, i) => items[Math.floor(((i + 0.5) * items.length) / length)]);
 }
+
+/** How many of the ascending values lie below `bound`. */
+export function countBelow(values: Float64Array, bound: number): number {
+  let [low, high] = [0, values.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (values[middle] < bound) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -77,11 +77,6 @@ export function requireMessages(sequence: Sequence, { name, options }: Source, p
   );
 }
 
-export function requireTick(tick: number | undefined, name: string): number {
-  if (tick !== undefined) return tick;
-  throw new InputError(`${name} has too few prices to infer the tick from. Give it with --tick.`);
-}
-
 /** Each stretch with its rows, which may share memory. Those of one source are in order, and it is read once for all. */
 export async function* readStretches(
   stretches: readonly Stretch[],

@@ -2,11 +2,11 @@ import { resolve } from "node:path";
 import { whole } from "../../common/words.js";
 import type { DataInput, Source } from "../../formats/dataset.js";
 import { openData } from "../../formats/open.js";
-import { toTicks } from "../../market/ticks.js";
+import { requireTick, toTicks } from "../../market/ticks.js";
 import { NETWORK_LEVELS } from "../../measures/lob-id/network/dimensions.js";
 import { evenlySpread } from "../../stats/arrays.js";
 import { type Day, MOST_DAYS, type Setting } from "../../studies/days.js";
-import { readTraining, requireTick, survey } from "../generators/real-data.js";
+import { readTraining, survey } from "../generators/real-data.js";
 import type { StudyOptions } from "../study.js";
 
 /** The days share this many rows, 200 MB of books; and no study gains from more than the second of one day. */

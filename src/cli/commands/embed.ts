@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { PROTOCOLS } from "../../api/compare.js";
 import { type EmbedOptions, embed } from "../../api/embed.js";
+import { whole } from "../../common/words.js";
 import { deviceOption } from "../device-option.js";
 import { count, positiveNumber } from "../option-values.js";
 import { withProgress } from "../progress-line.js";
@@ -26,7 +27,6 @@ export function register(program: Command): void {
   addReadOptions(command).action(async (data: string, flags: EmbedOptions) => {
     const { files, windows, notes } = await withProgress((onProgress) => embed(data, { ...flags, onProgress }));
     for (const note of notes) console.error(note);
-    for (const file of files)
-      console.log(`Wrote ${file}${file === flags.out ? `: ${windows.toLocaleString("en-US")} windows` : ""}`);
+    for (const file of files) console.log(`Wrote ${file}${file === flags.out ? `: ${whole(windows)} windows` : ""}`);
   });
 }

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { type ProfileOptions, profile } from "../../api/profile.js";
+import { counted, whole } from "../../common/words.js";
 import { addDataOptions, addRecordingOptions, type PluginFlags } from "../measure-options.js";
 import { withProgress } from "../progress-line.js";
 import { addReadOptions } from "../read-options.js";
@@ -26,12 +27,9 @@ export function register(program: Command): void {
       const { rows, sequences, problems } = await withProgress((onProgress) =>
         profile(paths, { ...flags, plugins: flags.plugin, onProgress }),
       );
-      const count = (value: number): string => value.toLocaleString("en-US");
       for (const problem of problems.filter(({ fault }) => fault))
-        console.error(`Found ${count(problem.count)} ${problem.description}.`);
-      console.log(
-        `Wrote ${flags.out}: ${count(rows)} rows in ${count(sequences)} sequence${sequences === 1 ? "" : "s"}.`,
-      );
+        console.error(`Found ${whole(problem.count)} ${problem.description}.`);
+      console.log(`Wrote ${flags.out}: ${whole(rows)} rows in ${counted(sequences, "sequence")}.`);
     },
   );
 }

@@ -28,7 +28,7 @@ function spreadWithin(sources: Source[], { lengths }: RowSource): Source[] {
   return evenlySpread(sources, Math.ceil(MOST_ROWS / mean(lengths)));
 }
 
-/** The first rows of each source, up to an equal share of the allowance. */
+/** The first rows of each source, up to twice an equal share of what is left of the allowance. */
 async function readRollouts(sources: Source[], tick: number, levels: number): Promise<Rollout[]> {
   const rollouts: Rollout[] = [];
   let left = MOST_ROWS;

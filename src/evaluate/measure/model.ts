@@ -32,7 +32,7 @@ export function summariseData(
   };
 }
 
-/** The sequences whose prompt the other side lacks, where the sides share any. */
+/** The sequences whose prompt the other side lacks, where both sides name prompts. */
 function unmatched({ real, generated }: Pairing): string[] {
   const lone = (own: Side, other: Side): string[] => {
     const prompts = new Set(other.profile.sequences.flatMap(({ prompt }) => prompt ?? []));

@@ -13,7 +13,7 @@ import type { PlainMethod } from "../threads/tasks.js";
 import { selectRun } from "./layout.js";
 import type { Measurement, Pairing, Side } from "./pairing.js";
 
-/** With 20 independent blocks, chance alone takes one of 21 correlations above the first, or their median above the second, about once in 50. */
+/** A correlation over 20 blocks has a standard error near 0.22, so one score must be about three of those above 0. */
 const HIGH_CORRELATION = 0.65;
 const HIGH_MEDIAN_CORRELATION = 0.3;
 

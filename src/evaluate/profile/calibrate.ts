@@ -1,7 +1,7 @@
 import { InputError } from "../../common/input-error.js";
 import type { Dataset } from "../../formats/dataset.js";
 import { midPrice, type Sequence } from "../../market/sequence.js";
-import { inferTick, toTicks } from "../../market/ticks.js";
+import { inferTick, requireTick, toTicks } from "../../market/ticks.js";
 import { evenlySpread } from "../../stats/arrays.js";
 import { median } from "../../stats/describe.js";
 import type { Job } from "../job.js";
@@ -54,9 +54,7 @@ export async function survey(job: Job, dataset: Dataset): Promise<Surveyed> {
 }
 
 export function tickOf(job: Job, real: Surveyed): number {
-  const tick = job.options.tick ?? inferTick(real.samples);
-  if (tick !== undefined) return tick;
-  throw new InputError(`${real.dataset.name} has too few prices to infer the tick from. Give it with --tick.`);
+  return requireTick(job.options.tick ?? inferTick(real.samples), real.dataset.name);
 }
 
 /** A stored profile brings its calibration with it; the network is always the one in use now. */

@@ -1,8 +1,10 @@
 // A profile on disk: MAGIC, the format version, the header's length and the CRC-32 of all that follows (three little-endian
 // 32-bit numbers), the header as JSON, and the bytes of its typed arrays, each starting at a multiple of 8.
-import { closeSync, openSync, readSync, statSync } from "node:fs";
+
+import { statSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { crc32 } from "node:zlib";
+import { fileStartsWith } from "../../common/file-start.js";
 import { InputError } from "../../common/input-error.js";
 import type { NumberArray } from "../../stats/arrays.js";
 import type { Stored } from "./stored.js";
@@ -23,12 +25,7 @@ interface ArrayMark {
 const padding = (length: number): number => -length & 7;
 
 export function isProfileFile(path: string): boolean {
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
-  const start = Buffer.alloc(MAGIC.length);
-  const file = openSync(path, "r");
-  readSync(file, start);
-  closeSync(file);
-  return start.equals(MAGIC);
+  return (statSync(path, { throwIfNoEntry: false })?.isFile() ?? false) && fileStartsWith(path, MAGIC);
 }
 
 export async function writeProfile<Content = Stored>(path: string, stored: NoInfer<Content>): Promise<void> {

@@ -1,15 +1,5 @@
-import {
-  ASK_PRICE,
-  ASK_SIZE,
-  BID_PRICE,
-  BID_SIZE,
-  type Chunk,
-  EXECUTION,
-  HALT,
-  LEVEL_WIDTH,
-  midPrice,
-  NS_PER_SECOND,
-} from "../../market/sequence.js";
+import { touchOutflow } from "../../market/outflow.js";
+import { type Chunk, EXECUTION, HALT, LEVEL_WIDTH, midPrice, NS_PER_SECOND } from "../../market/sequence.js";
 import { BarWriter, type Stretch } from "./bars.js";
 
 const CLOCK_STEP_NS = 10 * NS_PER_SECOND;
@@ -21,18 +11,6 @@ const LONGEST_GAP_NS = 15 * 60 * NS_PER_SECOND;
 export interface FactsPart {
   clock: Stretch[];
   event: Stretch[];
-}
-
-/** Shares that left the best quotes between the row at `before` and the row at `at`: all of a quote that receded. */
-function vanishedShares(book: Float64Array, before: number, at: number): number {
-  let shares = 0;
-  const ask = book[at + ASK_PRICE];
-  const bid = book[at + BID_PRICE];
-  if (ask === book[before + ASK_PRICE]) shares += Math.max(0, book[before + ASK_SIZE] - book[at + ASK_SIZE]);
-  else if (!(ask < book[before + ASK_PRICE])) shares += book[before + ASK_SIZE];
-  if (bid === book[before + BID_PRICE]) shares += Math.max(0, book[before + BID_SIZE] - book[at + BID_SIZE]);
-  else if (!(bid > book[before + BID_PRICE])) shares += book[before + BID_SIZE];
-  return shares || 0;
 }
 
 /** Samples one streamed sequence every 10 seconds and every 10 rows, counted from its start or its last break. */
@@ -53,7 +31,7 @@ export class FactsRecorder {
         continue;
       }
       const traded = messages !== undefined && messages.type[row] === EXECUTION ? messages.size[row] || 0 : 0;
-      const vanished = vanishedShares(book, (row - 1) * width, row * width);
+      const vanished = touchOutflow(book, (row - 1) * width, row * width) || 0;
       if (timeNs !== undefined) {
         if (timeNs[row] > this.#barEndNs) this.#closeClockBars(chunk, row, timeNs[row]);
         this.#clock.addVolume(traded, vanished);

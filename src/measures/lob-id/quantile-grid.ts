@@ -1,3 +1,4 @@
+import { countBelow } from "../../stats/arrays.js";
 import type { SparseRows } from "../../stats/table.js";
 
 const CELLS = 96;
@@ -46,16 +47,11 @@ export class QuantileGrid {
     const windows = projections.length / directions;
     const ids = new Uint32Array(projections.length);
     for (let direction = 0; direction < directions; direction++) {
+      // A value belongs to the first cell that reaches it, and the last cell takes the rest.
+      const highs = this.#highs.subarray(direction * CELLS, (direction + 1) * CELLS - 1);
       for (let window = 0; window < windows; window++) {
-        // The first cell that reaches the value.
-        let low = direction * CELLS;
-        let high = low + CELLS - 1;
-        while (low < high) {
-          const middle = (low + high) >> 1;
-          if (this.#highs[middle] < projections[direction * windows + window]) low = middle + 1;
-          else high = middle;
-        }
-        ids[window * directions + direction] = low;
+        ids[window * directions + direction] =
+          direction * CELLS + countBelow(highs, projections[direction * windows + window]);
       }
     }
     const starts = new Uint32Array(windows + 1).map((_, window) => window * directions);

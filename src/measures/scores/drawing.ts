@@ -1,4 +1,5 @@
 import type { Histogram } from "../../result/result.js";
+import { countBelow } from "../../stats/arrays.js";
 import { type Counted, countedQuantiles } from "../../stats/bins.js";
 import { total } from "../../stats/describe.js";
 
@@ -15,17 +16,6 @@ function smallestGap(values: Float64Array): number {
   let gap = Number.POSITIVE_INFINITY;
   for (let i = 1; i < values.length; i++) gap = Math.min(gap, values[i] - values[i - 1]);
   return gap;
-}
-
-/** How many of the ascending values lie below `bound`. */
-function countBelow(values: Float64Array, bound: number): number {
-  let [low, high] = [0, values.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (values[middle] < bound) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /** Two samples on common bars. Values on a lattice, such as ticks, get the same number of lattice points in each bar. */

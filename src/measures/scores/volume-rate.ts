@@ -1,4 +1,5 @@
-import { ASK_PRICE, BID_PRICE, type Chunk, EXECUTION, LEVEL_WIDTH, NS_PER_SECOND } from "../../market/sequence.js";
+import { touchOutflow } from "../../market/outflow.js";
+import { type Chunk, EXECUTION, LEVEL_WIDTH, NS_PER_SECOND } from "../../market/sequence.js";
 import type { Rules } from "../protocols.js";
 import { type Score, type Series, tidy } from "./score.js";
 
@@ -72,14 +73,6 @@ export const volumePerMinute: Score = {
   start: perMinute(({ messages }, row) => (messages?.type[row] === EXECUTION ? messages.size[row] : Number.NaN)),
 };
 
-/** The size that left a best quote since the row before: all of it if the quote retreated or emptied. */
-function outflow(book: Float64Array, priceAt: number, width: number, outward: number): number {
-  const retreat = outward * (book[priceAt] - book[priceAt - width]);
-  if (retreat < 0) return 0;
-  const sizeBefore = book[priceAt - width + 1];
-  return retreat === 0 ? Math.max(0, sizeBefore - book[priceAt + 1]) : sizeBefore;
-}
-
 /** Stands in for `vol_per_min` where a side has no messages. Books alone cannot tell a trade from a cancel. */
 export const touchOutflowPerMinute: Score = {
   name: "touch_outflow_per_min",
@@ -89,7 +82,7 @@ export const touchOutflowPerMinute: Score = {
   start: perMinute(({ book, levels }, row) => {
     if (row === 0) return Number.NaN;
     const width = levels * LEVEL_WIDTH;
-    const size = outflow(book, row * width + ASK_PRICE, width, 1) + outflow(book, row * width + BID_PRICE, width, -1);
+    const size = touchOutflow(book, (row - 1) * width, row * width);
     return size > 0 ? size : Number.NaN;
   }),
 };
