@@ -74,26 +74,21 @@ export function fitProcess(sequences: readonly Events[], timescales: number[], o
   return stabilise({ timescales, meanRates, baseRates: weights.map(([base]) => base), excitation });
 }
 
-/** R in the long run, as [j, k]. */
-export function meanState(meanRates: number[]): Float64Array {
-  return new Float64Array(STATES).map((_, s) => meanRates[Math.floor(s / SCALES)]);
-}
-
-/** Runs R through the events, showing it to `visit` just before each. Returns R, as [j, k], after the last. */
-export function trace(
+/** Runs R from its long-run mean through the events, showing it to `visit` just before each. Returns R, as [j, k], after the last. */
+function trace(
   events: Events,
   timescales: number[],
   meanRates: number[],
-  visit?: (kind: number, state: Float64Array) => void,
+  visit: (kind: number, state: Float64Array) => void,
 ): Float64Array {
-  const state = meanState(meanRates);
+  const state = new Float64Array(STATES).map((_, s) => meanRates[Math.floor(s / SCALES)]);
   for (let n = 0; n < events.kind.length; n++) {
     if (continuesSweep(events, n)) continue;
     for (let k = 0; k < SCALES; k++) {
       const kept = decay(events.wait[n] / timescales[k]);
       for (let s = k; s < STATES; s += SCALES) state[s] = state[s] > NEGLIGIBLE ? state[s] * kept : 0;
     }
-    visit?.(events.kind[n], state);
+    visit(events.kind[n], state);
     for (let k = 0; k < SCALES; k++) state[events.kind[n] * SCALES + k] += 1 / timescales[k];
   }
   return state;

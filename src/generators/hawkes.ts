@@ -6,7 +6,7 @@ import { sum } from "../stats/describe.js";
 import type { GaussianMixture } from "../stats/gaussian-mixture.js";
 import { directionOf, KINDS, listEvents, trainingFlow, typeOf } from "./events.js";
 import type { Generator } from "./generator.js";
-import { HawkesClock } from "./hawkes-clock.js";
+import { HawkesClock, kernelsOf } from "./hawkes-clock.js";
 import { branchingRatio, chooseTimescales, fitProcess, SCALES } from "./hawkes-process.js";
 import { act, fitDepth, mixtureSchema } from "./marks.js";
 import { inferLot, lotSchema, tallySizes } from "./sizes.js";
@@ -51,9 +51,10 @@ export const generator: Generator<z.infer<typeof schema>> = {
   },
 
   async open({ process, lot, marks }) {
+    const kernels = kernelsOf(process);
     return eventSampler({ lot, typical: (marks[0].meanSize + marks[1].meanSize) / 2 }, (venue, prompt) => {
       const { random } = venue;
-      const clock = new HawkesClock(process, hasMessages(prompt) ? listEvents(prompt) : undefined);
+      const clock = new HawkesClock(kernels, hasMessages(prompt) ? listEvents(prompt) : undefined);
       return () => {
         venue.advance(clock.next(random));
         const { kind } = clock;

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { bandOf } from "../../dist/generators/cst.js";
 import { listEvents } from "../../dist/generators/events.js";
-import { HawkesClock } from "../../dist/generators/hawkes-clock.js";
+import { HawkesClock, kernelsOf } from "../../dist/generators/hawkes-clock.js";
 import { branchingRatio, fitProcess } from "../../dist/generators/hawkes-process.js";
 import { loadModel } from "../../dist/generators/models.js";
 import { sliceRows } from "../../dist/market/sequence.js";
@@ -149,7 +149,7 @@ test("hawkes recovers its kernels and marks from its own simulation, whole or in
 
 /** The integral of the intensity between events, summed directly over all past events, as uniform numbers. */
 function rescaledWaits(process, random) {
-  const clock = new HawkesClock(process);
+  const clock = new HawkesClock(kernelsOf(process));
   const events = [];
   for (let n = 0, time = 0; n < 400; n++) {
     time += clock.next(random);
