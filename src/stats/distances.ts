@@ -1,5 +1,3 @@
-import { total } from "./describe.js";
-
 /** Where two samples are compared: ascending points, each marked if it is the last of its L1 bin. */
 export interface Axis {
   points: Float64Array;
@@ -18,13 +16,26 @@ export function distances(axis: Axis, real: Float64Array, generated: Float64Arra
   // Moments are taken about a real value, so that a constant sample has a variance of exactly 0.
   let first = 0;
   while (first < points.length - 1 && real[first] === 0) first += 1;
-  const [n, realTotal, realSquares] = moments(points, real, points[first]);
-  const m = total(generated);
+  const centre = points[first];
+  let n = 0;
+  let m = 0;
+  let values = 0;
+  let squares = 0;
+  for (let i = 0; i < points.length; i++) {
+    const value = points[i] - centre;
+    n += real[i];
+    m += generated[i];
+    values += real[i] * value;
+    squares += real[i] * value * value;
+  }
   if (!(n > 0 && m > 0)) return [Number.NaN, Number.NaN, Number.NaN];
-  let variance = (realSquares - realTotal ** 2 / n) / (n - 1);
+  let variance = (squares - values ** 2 / n) / (n - 1);
   if (scale === "pooled" || !(variance > 0)) {
-    const [, generatedTotal, generatedSquares] = moments(points, generated, points[first]);
-    variance = (realSquares + generatedSquares - (realTotal + generatedTotal) ** 2 / (n + m)) / (n + m - 1);
+    for (let i = 0; i < points.length; i++) {
+      values += generated[i] * (points[i] - centre);
+      squares += generated[i] * (points[i] - centre) ** 2;
+    }
+    variance = (squares - values ** 2 / (n + m)) / (n + m - 1);
   }
 
   // F − G times n·m, which is exact for whole counts; and the same within the current bin.
@@ -45,18 +56,4 @@ export function distances(axis: Axis, real: Float64Array, generated: Float64Arra
     binGap *= 1 - endsBin[i];
   }
   return [l1 / (n * m) / 2, variance > 0 ? area / (n * m) / Math.sqrt(variance) : 0, ks / (n * m)];
-}
-
-/** The count, and the sums of the values and of their squares about `centre`. */
-function moments(points: Float64Array, counts: Float64Array, centre: number): [number, number, number] {
-  let count = 0;
-  let values = 0;
-  let squares = 0;
-  for (let i = 0; i < points.length; i++) {
-    const value = points[i] - centre;
-    count += counts[i];
-    values += counts[i] * value;
-    squares += counts[i] * value * value;
-  }
-  return [count, values, squares];
 }

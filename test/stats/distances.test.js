@@ -6,6 +6,7 @@ import { deviation, interquartileMean, mean, quantile } from "../../dist/stats/d
 import { Dictionary } from "../../dist/stats/dictionary.js";
 import { distances } from "../../dist/stats/distances.js";
 import { Random } from "../../dist/stats/random.js";
+import { lowerBound, upperBound } from "../../dist/stats/resampling/resampled.js";
 import { sumByUnit, weightedSums } from "../../dist/stats/resampling/unit-sums.js";
 import { makeWeights } from "../../dist/stats/resampling/weights.js";
 import { denseRows } from "../../dist/stats/table.js";
@@ -85,15 +86,15 @@ test("few sequences are cut into the longest equal blocks that give 20", () => {
   assert.deepEqual([blocks(147_916), blocks(3000, 1000), blocks(9500, 30), blocks(7)], [[20], [15, 5], [19, 1], [7]]);
 });
 
-test("weighted sums equal a plain loop, for counts that pack two draws into a double and for those too large to", () => {
+test("weighted sums equal a plain loop, for counts that pack from four draws into a double down to one", () => {
   const random = new Random(2);
-  for (const most of [50, 2 ** 21, 2 ** 31]) {
+  for (const most of [50, 2 ** 9, 2 ** 12, 2 ** 13, 2 ** 21, 2 ** 31]) {
     const counts = new Uint32Array(6 * 5).map(() => random.integer(most));
-    const draws = Array.from({ length: 21 }, () => new Float64Array(6).map(() => random.integer(5)));
+    const draws = Array.from({ length: 45 }, () => new Float64Array(6).map(() => random.integer(5)));
     const sums = sumByUnit(denseRows(counts, 5), Int32Array.of(0, 1, 2, 3, 4, 5), 5);
     const sumOf = weightedSums(
       sums,
-      makeWeights(6, 21, (draw) => draws[draw]),
+      makeWeights(6, 45, (draw) => draws[draw]),
     );
     for (const [draw, weights] of draws.entries()) {
       const expected = new Float64Array(5).map((_, cell) =>
@@ -102,4 +103,21 @@ test("weighted sums equal a plain loop, for counts that pack two draws into a do
       assert.deepEqual(sumOf(draw), expected);
     }
   }
+});
+
+test("bounds are the order statistics of the known draws", () => {
+  const random = new Random(3);
+  for (const count of [1, 2, 99, 199, 999]) {
+    const draws = new Float64Array(count).map(() => random.integer(count) - 20);
+    const sorted = draws.toSorted();
+    const withGaps = Float64Array.of(Number.NaN, ...draws, Number.NaN);
+    for (const level of [0.9, 0.99, 0.995]) {
+      const rank = Math.min(count, Math.ceil(level * (count + 1)));
+      assert.deepEqual(
+        [lowerBound(withGaps, level), upperBound(withGaps, level)],
+        [sorted.at(-rank), sorted[rank - 1]],
+      );
+    }
+  }
+  assert.ok(Number.isNaN(upperBound(Float64Array.of(Number.NaN))));
 });

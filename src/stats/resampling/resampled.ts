@@ -65,9 +65,20 @@ export function known(draws: Float64Array): Float64Array {
 
 /** The draw that a further one stays within with probability `level`, on the given side; NaN without draws. */
 function bound(draws: Float64Array, level: number, side: 1 | -1): number {
-  const sorted = known(draws).sort();
-  const rank = Math.min(sorted.length, Math.ceil(level * (sorted.length + 1)));
-  return sorted[side > 0 ? rank - 1 : sorted.length - rank] ?? Number.NaN;
+  const values = known(draws);
+  if (values.length === 0) return Number.NaN;
+  // Only the few outermost are kept, in descending order, which is far quicker than sorting all.
+  const rank = Math.min(values.length, Math.ceil(level * (values.length + 1)));
+  const outermost = new Float64Array(values.length - rank + 1).fill(Number.NEGATIVE_INFINITY);
+  const last = outermost.length - 1;
+  for (let i = 0; i < values.length; i++) {
+    const value = side * values[i];
+    if (value <= outermost[last]) continue;
+    let at = last;
+    for (; at > 0 && outermost[at - 1] < value; at--) outermost[at] = outermost[at - 1];
+    outermost[at] = value;
+  }
+  return side * outermost[last];
 }
 
 export function upperBound(draws: Float64Array, level: number = CONFIDENCE): number {

@@ -1,5 +1,5 @@
 import type { SparseRows } from "../table.js";
-import { LANES, PACKED_LIMIT, type Weights } from "./weights.js";
+import { FIELD_LIMITS, LANES, type Weights } from "./weights.js";
 
 /** A vector for each unit, such as its histogram, stored by cell: cell c has the entries from `starts[c]` up to the next. */
 export interface UnitSums {
@@ -70,16 +70,17 @@ function transpose(byUnit: SparseRows, cells: number, counted: boolean): UnitSum
 /** The weighted sum of the units for a draw. Ask for draws in ascending order; the vector is reused. */
 export function weightedSums(sums: UnitSums, weights: Weights): (draw: number) => Float64Array {
   const cells = sums.total.length;
-  const packs = sums.counted && greatestOf(sums.total) * weights.greatest < PACKED_LIMIT;
-  const width = packs ? 2 * LANES : LANES;
+  const greatest = greatestOf(sums.total) * weights.greatest;
+  const fields = sums.counted ? FIELD_LIMITS.findLastIndex((limit) => greatest < limit) + 1 : 1;
+  const width = fields * LANES;
   const out = new Float64Array(width * cells);
   const lanes = Array.from({ length: width }, (_, lane) => out.subarray(lane * cells, (lane + 1) * cells));
   let current = -1;
   return (draw) => {
     const batch = Math.floor(draw / width);
     if (batch !== current) {
-      sumLanes(sums, packs ? weights.packed : weights.data, batch * weights.units * LANES, out);
-      if (packs) unpack(out);
+      sumLanes(sums, weights.packings[fields - 1], batch * weights.units * LANES, out);
+      unpack(out, LANES * cells, FIELD_LIMITS[fields - 1]);
     }
     current = batch;
     return lanes[draw % width];
@@ -92,12 +93,13 @@ function greatestOf(values: Float64Array): number {
   return greatest;
 }
 
-/** Splits the packed sums in the first half of `sums` over both halves. */
-function unpack(sums: Float64Array): void {
-  const half = sums.length >> 1;
-  for (let i = 0; i < half; i++) {
-    sums[half + i] = Math.floor(sums[i] * (1 / PACKED_LIMIT));
-    sums[i] -= sums[half + i] * PACKED_LIMIT;
+/** Spreads the fields of the first `size` sums over the whole array. */
+function unpack(sums: Float64Array, size: number, limit: number): void {
+  const inverse = 1 / limit;
+  for (let i = size; i < sums.length; i++) {
+    const higher = Math.floor(sums[i - size] * inverse);
+    sums[i] = higher;
+    sums[i - size] -= higher * limit;
   }
 }
 
