@@ -7,7 +7,8 @@ This file needs NumPy and the ``lobscore`` command, and computes nothing itself:
     print(result["models"][0]["summary"]["l1"]["mean"])
 
 The command is the environment variable LOBSCORE if that is set, else the one
-in the package that this file came with, else ``lobscore`` on the PATH.
+in the package that this file came with, else ``lobscore`` on the PATH, else
+the one that npm installed in the working folder or above it.
 """
 
 import json
@@ -49,15 +50,20 @@ def compare(real, generated, **options):
     - a pandas DataFrame with named columns.
 
     For a ranking, ``generated`` is a dict of those by model name, or a list of paths.
+    ``training`` is given as a side is.
     Options are the command's, such as ``seed=1``, ``only=["scores"]`` or ``html="report.html"``.
     Write ``from_`` for ``--from``.
     """
     with tempfile.TemporaryDirectory(prefix="lobscore-") as folder:
-        paths = [_as_path(real, Path(folder, "real"))]
+        as_path = _as_embeddings if options.get("own_embeddings") else _as_path
+        paths = [as_path(real, Path(folder, "real"))]
         for index, (name, data) in enumerate(_models(generated)):
-            path = _as_path(data, Path(folder, f"model-{index}"))
+            path = as_path(data, Path(folder, f"model-{index}"))
             paths.append(f"{name}={path}" if name else path)
-        return _run(["compare", *_flags(options), "--json=-", "--", *paths])
+        if options.get("training") is not None:
+            options["training"] = _as_path(options["training"], Path(folder, "training"))
+        options["json"] = options.get("json") or "-"
+        return _run(["compare", *_flags(options), "--", *paths], options["json"])
 
 
 def _is_path(data):
@@ -70,6 +76,10 @@ def _models(generated):
         models = [(str(name), data) for name, data in generated.items()]
     elif isinstance(generated, (list, tuple)) and all(map(_is_path, generated)):
         models = [(None, path) for path in generated]
+    elif isinstance(generated, (list, tuple)) and any(map(_is_path, generated)):
+        raise LobscoreError("A list holds either paths or one model's sequences. Give the models as a dict by name.")
+    elif generated is None:
+        models = []
     else:
         models = [(None if _is_path(generated) else "generated", generated)]
     if not models:
@@ -80,7 +90,11 @@ def _models(generated):
 def _as_array(values):
     if hasattr(values, "detach"):  # A PyTorch tensor, perhaps on a GPU.
         values = values.detach().cpu()
+        if values.is_floating_point() and values.element_size() < 4:  # NumPy has no bfloat16.
+            values = values.float()
     array = np.ascontiguousarray(values)
+    if array.dtype == np.float16:
+        array = array.astype(np.float32)
     if array.dtype.kind not in "fiuMm":
         raise LobscoreError(f"Expected an array of numbers, found values of type {array.dtype}.")
     return array
@@ -107,11 +121,20 @@ def _as_path(data, folder):
     return str(folder)
 
 
+def _as_embeddings(data, stem):
+    if _is_path(data):
+        return _as_path(data, stem)
+    np.save(stem, _as_array(data))
+    return f"{stem}.npy"
+
+
 def _flags(options):
     for key, value in options.items():
         flag = "--" + key.rstrip("_").replace("_", "-")
         if isinstance(value, Mapping):
             value = [f"{name}={entry}" for name, entry in value.items()]
+        elif isinstance(value, (set, frozenset)):
+            value = sorted(value)
         if value is True:
             yield flag
         elif isinstance(value, (list, tuple)) and key in _REPEATED_OPTIONS:
@@ -126,13 +149,14 @@ def _command():
     bundled = Path(__file__).resolve().parent.parent / "dist" / "cli" / "main.js"
     program = os.environ.get("LOBSCORE") or (str(bundled) if bundled.is_file() else "lobscore")
     command = ["node", program] if program.endswith(".js") else [program]
-    found = shutil.which(command[0])
+    installs = (str(folder / "node_modules" / ".bin") for folder in (Path.cwd(), *Path.cwd().parents))
+    found = shutil.which(command[0]) or shutil.which(command[0], path=os.pathsep.join(installs))
     if found is None:
         raise LobscoreError(f"{command[0]} was not found. Install lobscore, or set LOBSCORE to its path.")
     return [found, *command[1:]]
 
 
-def _run(arguments):
+def _run(arguments, json_path):
     """Progress and notes go to ``sys.stderr`` as they come, so that a notebook shows them."""
     with tempfile.TemporaryFile() as output:
         with subprocess.Popen(
@@ -148,7 +172,8 @@ def _run(arguments):
                 raise
         output.seek(0)
         text = output.read()
+    finished = text and process.returncode in (0, _EXIT_FAILED_CHECK)
+    result = json.loads(text if json_path == "-" else Path(json_path).read_bytes()) if finished else None
     if process.returncode == 0:
-        return json.loads(text)
-    result = json.loads(text) if process.returncode == _EXIT_FAILED_CHECK and text else None
+        return result
     raise LobscoreError("".join(remarks[-10:]).strip() or f"lobscore ended with status {process.returncode}.", result)

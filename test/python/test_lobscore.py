@@ -56,6 +56,34 @@ class Compare(unittest.TestCase):
         self.assertEqual(summary, [("far; $(x)", 2, 2, 270), ("lr=0.1/near", 1, 4, 600)])
         self.assertIn("limit_ask_order_depth", result["models"][1]["scores"])
 
+    def test_a_json_file_is_written_and_training_data_may_be_an_array(self):
+        real, seen = books(1, 1), books(2, 1)
+        with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stderr(io.StringIO()):
+            path = Path(folder, "result.json")
+            result = lobscore.compare(real, seen, training=seen, json=path, **QUICK)
+            self.assertEqual(json.loads(path.read_text()), result)
+        self.assertTrue(result["models"][0]["copied"])
+
+    def test_embeddings_may_be_arrays_of_half_precision(self):
+        real, generated = np.random.default_rng(1).normal(size=(2, 60, 5)).astype("float16")
+        options = {"own_embeddings": True, "threads": 1, "resamples": 99}
+        minds = [
+            lobscore.compare(real.astype(kind), generated.astype(kind), **options)["models"][0]["lobId"]["mind"]
+            for kind in ("float16", "float64")
+        ]
+        self.assertEqual(*minds)
+
+    def test_a_copy_of_the_file_finds_the_command_that_npm_installed(self):
+        with tempfile.TemporaryDirectory() as folder:
+            command = Path(folder, "node_modules/.bin/lobscore").resolve()
+            command.parent.mkdir(parents=True)
+            command.touch(0o755)
+            work = Path(folder, "experiments")
+            work.mkdir()
+            (work / "lobscore.py").write_bytes(Path(lobscore.__file__).read_bytes())
+            code = "import os, lobscore; os.environ.update(PATH='', LOBSCORE=''); print(*lobscore._command())"
+            self.assertEqual(subprocess.check_output([sys.executable, "-c", code], cwd=work, text=True).strip(), str(command))
+
     def test_errors_carry_the_message_of_the_command(self):
         with contextlib.redirect_stderr(io.StringIO()):
             with self.assertRaisesRegex(lobscore.LobscoreError, r"shape \[5, 10\]"):
