@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import { type Key, swatches } from "./figure.js";
 import { colour } from "./palette.js";
-import { CHARACTER, fitted, type Panel } from "./panel.js";
+import { fitted, type Panel, textWidth } from "./panel.js";
 import { distanceScale, GRID } from "./scales.js";
 
 export interface Bar {
@@ -46,7 +46,7 @@ export function barPanel(title: string, groups: BarGroup[], x?: Plot.ScaleOption
     plot: {
       marginTop: 2,
       marginBottom,
-      marginLeft: 8 + CHARACTER * Math.max(...labels.map(({ length }) => length)),
+      marginLeft: 8 + Math.max(...labels.map(textWidth)),
       x: { ticks: 3, ...GRID, ...scale },
       y: { domain: [groups.length * pitch, 0], axis: null },
       color: { type: "identity" },

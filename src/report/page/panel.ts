@@ -17,7 +17,13 @@ export interface Panel {
 const { document } = parseHTML("<!doctype html><html></html>");
 
 /** The mean width of a character at the plots' font size, in pixels. */
-export const CHARACTER = 5.9;
+const CHARACTER = 5.9;
+
+/** Capitals, of which tickers and model names are made, are a third wider than the mean, and CJK twice as wide. */
+export function textWidth(text: string): number {
+  const count = (pattern: RegExp): number => text.match(pattern)?.length ?? 0;
+  return CHARACTER * (text.length + count(/\p{Lu}/gu) / 3 + count(/[\u2e80-\ud7ff]/g));
+}
 
 /** A user's text for a place in a plot that is `pixels` wide. */
 export function fitted(text: string, pixels: number): string {

@@ -7,7 +7,7 @@ import { band, curve, type Point } from "../page/curves.js";
 import { drawFigure, swatches } from "../page/figure.js";
 import type { Content } from "../page/markup.js";
 import { colour } from "../page/palette.js";
-import { CHARACTER, fitted, type Panel } from "../page/panel.js";
+import { fitted, type Panel, textWidth } from "../page/panel.js";
 import { GRID } from "../page/scales.js";
 import { decades, lookOf, positive } from "./axes.js";
 
@@ -68,7 +68,7 @@ export function stabilityFigure({ parts, mind }: Study<"stability">): Content {
         title: "MIND, logarithmic scale",
         height: MATRIX_PIXELS + 28,
         plot: {
-          marginLeft: 8 + CHARACTER * Math.max(...labels.map(({ length }) => length)),
+          marginLeft: 8 + Math.max(...labels.map(textWidth)),
           x: { domain: [0, parts.length], axis: null },
           y: { domain: [parts.length, 0], axis: null },
           marks,
