@@ -1,6 +1,7 @@
 // Normal scores: a value becomes the standard normal value of the same rank, and back. So a network works on numbers
 // of one size in any market, and what it makes decodes to values that the data has, such as round lots.
 import { z } from "zod";
+import { countBelow } from "../../stats/arrays.js";
 import type { Random } from "../../stats/random.js";
 
 /** Scores run from minus this to this, which leaves out 1 value in 4,000 at each end. */
@@ -30,15 +31,10 @@ export function quantilesOf(values: ArrayLike<number>): number[] {
   return Array.from({ length: BINS }, (_, bin) => sorted[Math.floor(share(bin) * sorted.length)] ?? 0);
 }
 
-/** The last index of an ascending list whose entry is at most `value`, or 0. */
-function floorIndex(list: ArrayLike<number>, value: number): number {
-  let low = 0;
-  for (let high = list.length; high - low > 1; ) {
-    const middle = (low + high) >> 1;
-    if (list[middle] <= value) low = middle;
-    else high = middle;
-  }
-  return low;
+/** The last index of a strictly ascending list whose entry is at most `value`, or 0. */
+function floorIndex(list: Float64Array, value: number): number {
+  const below = countBelow(list, value);
+  return list[below] === value ? below : Math.max(0, below - 1);
 }
 
 /** The score below which this share of values lies. */
