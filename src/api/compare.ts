@@ -5,7 +5,15 @@ import { type Entry, evaluate, NEEDS_ROWS } from "../evaluate/evaluate.js";
 import { type Job, withJob } from "../evaluate/job.js";
 import type { CompareOptions } from "../evaluate/options.js";
 import { survey, tickOf } from "../evaluate/profile/calibrate.js";
-import { type Data, isStored, openSide } from "../evaluate/stored/stored.js";
+import {
+  type Data,
+  deviceNotes,
+  instrumentsOf,
+  isStored,
+  openModel,
+  openReal,
+  openSide,
+} from "../evaluate/stored/stored.js";
 import { findBenchFolders } from "../formats/bench-folders.js";
 import type { DataInput, Dataset } from "../formats/dataset.js";
 import { openData } from "../formats/open.js";
@@ -23,7 +31,7 @@ export function compare(real: DataInput, generated: Models, options: CompareOpti
 }
 
 export async function compareIn(job: Job, real: DataInput, generated: Models): Promise<Result> {
-  const opened = await openSide(real, job.options);
+  const opened = await openReal(real, job.options);
   const dataset = typeof real === "string" ? opened : { ...opened, name: "real" };
   return compareDatasets(job, dataset, await openModels(generated, job.options));
 }
@@ -53,14 +61,35 @@ export async function compareFolderIn(job: Job, folder: string): Promise<Result>
     ]);
   }
   if (options.baselines) throw new InputError("Baselines are fitted to one stock. Name one folder, not a tree.");
-  const { compareTree } = await import("../evaluate/tree.js");
+  const { compareStockDays, findStockDays } = await import("../evaluate/tree.js");
   const names = folders.map(({ model }) => model);
-  const result = await compareTree(withOracles(job, names), folders);
-  if (!result) throw new InputError(`In ${folder}, no data_gen has a date in common with its data_real.`);
-  return result;
+  const checked = withOracles(job, names);
+  const notes: string[] = [];
+  const days = await findStockDays(job, folders, notes);
+  if (days.length === 0) throw new InputError(`In ${folder}, no data_gen has a date in common with its data_real.`);
+  return compareStockDays(checked, days, notes);
 }
 
+/** Data of several instruments gives a leaderboard, as a tree does. */
 async function compareDatasets(job: Job, real: Data, models: Data[]): Promise<Result> {
+  const mixed = [real, ...models].some((side) => instrumentsOf(side).length > 1);
+  if (!mixed || job.options.pool || models.length === 0) return compareMarket(job, real, models, []);
+  const notes: string[] = [];
+  const groups = (await import("../evaluate/instruments.js")).groupByInstrument(real, models, notes);
+  if (groups.length === 1) return compareMarket(job, groups[0].real, groups[0].models, notes);
+  if (job.options.baselines)
+    throw new InputError("Baselines are fitted to one instrument. Choose it with --instrument.");
+  const days = groups.map(({ instrument = "", ...sides }) => ({
+    stock: instrument,
+    label: instrument,
+    entries: sides.models.map((generated) => ({ real: sides.real, generated })),
+  }));
+  notes.push("Each instrument was compared by itself, and counts as one stock-day.");
+  const names = models.map(({ name }) => name);
+  return (await import("../evaluate/tree.js")).compareStockDays(withOracles(job, names), days, notes);
+}
+
+async function compareMarket(job: Job, real: Data, models: Data[], notes: string[]): Promise<Result> {
   const names = models.map(({ name }) => name);
   const checked = withOracles(job, names);
   const fits = job.options.baselines && !isStored(real);
@@ -72,7 +101,8 @@ async function compareDatasets(job: Job, real: Data, models: Data[]): Promise<Re
   ]);
   if (job.options.baselines && !fits)
     for (const { skipped } of evaluation.models) skipped.push({ what: "baselines", why: NEEDS_ROWS });
-  return conclude(job, { ...evaluation, notes: [...evaluation.notes, ...baselines.notes] });
+  const ofDevices = job.measures.includes("lob-id") ? [real, ...models].flatMap(deviceNotes) : [];
+  return conclude(job, { ...evaluation, notes: [...notes, ...evaluation.notes, ...ofDevices, ...baselines.notes] });
 }
 
 /** Errors grow along a rollout, so the baselines run as long as the first model does. */
@@ -111,12 +141,12 @@ function isData(models: Models): models is DataInput {
 
 async function openModels(models: Models, options: CompareOptions): Promise<Data[]> {
   if (isData(models)) {
-    const dataset = await openSide(models, options);
+    const dataset = await openModel(models, options);
     return [typeof models === "string" ? dataset : { ...dataset, name: "generated" }];
   }
   const datasets: Data[] = [];
   for (const [key, input] of Object.entries(models)) {
-    const dataset = await openSide(input, options);
+    const dataset = await openModel(input, options);
     datasets.push(Array.isArray(models) ? dataset : { ...dataset, name: key });
   }
   return Array.isArray(models) ? withDistinctNames(datasets, models) : datasets;

@@ -19,7 +19,10 @@ const FORMAT_VERSION = 1;
 
 export interface EmbedOptions
   extends ReadOptions,
-    Pick<CompareOptions, "protocol" | "embedding" | "tick" | "priceScale" | "threads" | "device" | "onProgress"> {
+    Pick<
+      CompareOptions,
+      "protocol" | "embedding" | "tick" | "priceScale" | "pool" | "threads" | "device" | "onProgress"
+    > {
   /** The `.npy` file for the embeddings. Where its windows start goes beside it, in `NAME.windows.json`. */
   out?: string;
   /** The file for the network, with the tick and the normalisation that its features need. */
@@ -41,20 +44,20 @@ export interface Embedded {
 }
 
 /** The array, its index and the network, where asked for. */
-function checkedFiles({ out, onnx, force, stride = WINDOW_ROWS }: EmbedOptions): string[] {
+function checkedFiles(data: DataInput, { out, onnx, reference, force, stride = WINDOW_ROWS }: EmbedOptions): string[] {
   if (out === undefined && onnx === undefined) throw new InputError("Name a file to write, with --out or --onnx.");
   if (out !== undefined && !/\.npy$/i.test(out)) throw new InputError(`Expected --out to end in .npy, not "${out}".`);
   checkOptions({ stride }, { stride: COUNT });
   const files = [out, out?.replace(/npy$/i, "windows.json"), onnx].filter((file) => file !== undefined);
   if (new Set(files.map((file) => resolve(file))).size < files.length)
     throw new InputError("Give --out and --onnx each its own file.");
-  for (const file of files) checkOutputFile(file, force);
+  for (const file of files) checkOutputFile(file, force, [data, reference]);
   return files;
 }
 
 /** Writes the embedding of every window as `.npy`, the network as ONNX, or both. */
 export async function embed(data: DataInput, options: EmbedOptions): Promise<Embedded> {
-  const files = checkedFiles(options);
+  const files = checkedFiles(data, options);
   const { out, onnx, reference, stride = WINDOW_ROWS } = options;
   const { default: writeFileAtomic } = await import("write-file-atomic");
   return withJob({ ...options, only: ["lob-id"] }, async (job) => {

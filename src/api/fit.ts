@@ -48,7 +48,7 @@ async function fitModel(
   const { out, force = false, maxRows, seed = 0, onProgress, preset, set, steps, minutes, threads, signal } = options;
   const name = choose("model", model, MODEL_NAMES);
   checkOptions(options, { seed: WHOLE, tick: POSITIVE, minutes: POSITIVE, maxRows: COUNT, threads: COUNT });
-  if (out !== undefined) checkOutputFile(out, force);
+  if (out !== undefined) checkOutputFile(out, force, [real].flat());
   const { readTraining, survey } = await import("./generators/real-data.js");
   const { FORMAT, FORMAT_VERSION } = await import("../generators/fitted.js");
   const generator = await loadModel(name);

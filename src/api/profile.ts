@@ -2,10 +2,11 @@ import { InputError } from "../common/input-error.js";
 import { checkOutputFile } from "../common/output-file.js";
 import { withJob } from "../evaluate/job.js";
 import type { CompareOptions } from "../evaluate/options.js";
+import { refusePool } from "../evaluate/profile/calibrate.js";
 import { isProfileFile, readProfile, writeProfile } from "../evaluate/stored/file.js";
 import { makeStored } from "../evaluate/stored/make.js";
 import { mergeStored } from "../evaluate/stored/merge.js";
-import { isStored, openSide, type Stored } from "../evaluate/stored/stored.js";
+import { type Data, instrumentsOf, isStored, openSide, type Stored } from "../evaluate/stored/stored.js";
 import type { DataInput } from "../formats/dataset.js";
 import type { Problem } from "../result/result.js";
 import { sum } from "../stats/describe.js";
@@ -46,7 +47,9 @@ export async function profile(data: DataInput | readonly string[], options: Prof
   const { out, part } = options;
   const inputs = (Array.isArray(data) && typeof data[0] === "string" ? data : [data]) as DataInput[];
   checkPart(part, inputs.length);
-  checkOutputFile(out, options.force);
+  // Profiles may be merged in place.
+  const rows = inputs.filter((input) => typeof input !== "string" || !isProfileFile(input));
+  checkOutputFile(out, options.force, rows);
   if (options.reference !== undefined && !isProfileFile(options.reference)) {
     throw new InputError(
       `${options.reference} is not a profile. Make one of the real data with lobscore profile first.`,
@@ -57,8 +60,15 @@ export async function profile(data: DataInput | readonly string[], options: Prof
     : undefined;
   const made: (Stored & { path: string })[] = [];
   await withJob(options, async (job) => {
-    for (const input of inputs) {
-      const side = await openSide(input, options);
+    const sides: Data[] = [];
+    for (const input of inputs) sides.push(await openSide(input, options));
+    // Without a reference, the first side's calibration would be that of all.
+    if (!reference && inputs.length > 1) {
+      const named = sides.flatMap((side) => (side === sides[0] || !isStored(side) ? instrumentsOf(side) : []));
+      refusePool(job, "This data", [...new Set(named)]);
+    }
+    for (const [index, input] of inputs.entries()) {
+      const side = sides[index];
       if (isStored(side) && part)
         throw new InputError(`${side.path} is a profile already, and cannot be cut into parts.`);
       const path = typeof input === "string" ? input : side.name;

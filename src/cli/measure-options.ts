@@ -1,6 +1,6 @@
 // The options that compare, demo and profile share. Their values carry the names of `CompareOptions`.
 
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { DEFAULT_RESAMPLES, MEASURES, PROTOCOLS } from "../api/compare.js";
 import { deviceOption } from "./device-option.js";
 import { count, each, list, positiveNumber, wholeNumber } from "./option-values.js";
@@ -39,7 +39,12 @@ export function addDataOptions(command: Command): Command {
   return command
     .option("--tick <size>", "the tick, in the real data's price unit (default: inferred)", positiveNumber)
     .option("--price-scale <factor>", "multiply generated prices by this (default: recognised)", positiveNumber)
+    .addOption(poolOption())
     .option("--plugin <module>", "a module that exports scores or distances of your own", each);
+}
+
+export function poolOption(): Option {
+  return new Option("--pool", "measure several instruments as one market, under one tick");
 }
 
 function binWidth(text: string): number {

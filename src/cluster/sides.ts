@@ -3,10 +3,11 @@ import { readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { InputError } from "../common/input-error.js";
 import { VERSION } from "../common/version.js";
+import { groupByInstrument, onlyInstrument } from "../evaluate/instruments.js";
 import type { Job } from "../evaluate/job.js";
 import type { CompareOptions } from "../evaluate/options.js";
 import { digestOf } from "../evaluate/stored/provenance.js";
-import { type Data, isStored, openSide } from "../evaluate/stored/stored.js";
+import { type Data, instrumentsOf, isStored, openModel, openReal } from "../evaluate/stored/stored.js";
 import { findStockDays } from "../evaluate/tree.js";
 import { type BenchFolder, findBenchFolders } from "../formats/bench-folders.js";
 import { sum } from "../stats/describe.js";
@@ -67,8 +68,8 @@ export function changed(what: string): InputError {
 }
 
 async function openTree(job: Job, folders: BenchFolder[]): Promise<Opened[]> {
-  return (await findStockDays(job, folders, [])).flatMap(({ stock, entries }, comparison) => {
-    const origin = folders.filter((folder) => folder.stock === stock);
+  return (await findStockDays(job, folders, [])).flatMap(({ stockFolder, entries }, comparison) => {
+    const origin = folders.filter((folder) => folder.stock === stockFolder);
     return entries.flatMap(({ real, generated }) => [
       { origin, comparison, generated: false, data: real },
       { origin, comparison, generated: true, data: generated },
@@ -79,11 +80,23 @@ async function openTree(job: Job, folders: BenchFolder[]): Promise<Opened[]> {
 async function openArguments(job: Job, real: string, generated: readonly string[]): Promise<Opened[]> {
   const folders = generated.length === 0 ? await findBenchFolders(real) : [];
   if (folders.length > 1 || folders[0]?.stock) return openTree(job, folders);
-  const opened: Opened[] = [];
-  for (const origin of folders.length === 1 ? [folders[0].real, folders[0].generated] : [real, ...generated]) {
-    opened.push({ origin, comparison: 0, generated: opened.length > 0, data: await openSide(origin, job.options) });
-  }
-  return opened;
+  const paths = folders.length === 1 ? [folders[0].real, folders[0].generated] : [real, ...generated];
+  const sides: (Data & { origin: string })[] = [];
+  for (const origin of paths) sides.push({ ...(await openArgument(job, origin, sides.length > 0)), origin });
+  const [first, ...models] = sides;
+  const whole = job.options.pool || models.length === 0;
+  return (whole ? [{ real: first, models }] : groupByInstrument(first, models, [])).flatMap((group, comparison) =>
+    [group.real, ...group.models].map((data, i) => ({ origin: data.origin, comparison, generated: i > 0, data })),
+  );
+}
+
+function openArgument(job: Job, argument: string, generated: boolean): Promise<Data> {
+  return (generated ? openModel : openReal)(argument, job.options);
+}
+
+/** The data, and each instrument of it that a comparison may take alone. */
+function withInstruments(data: Data): Data[] {
+  return [data, ...instrumentsOf(data).map((instrument) => onlyInstrument(data, instrument))];
 }
 
 export async function findSides(job: Job, real: string, generated: readonly string[]): Promise<Side[]> {
@@ -102,11 +115,11 @@ export async function findSides(job: Job, real: string, generated: readonly stri
 /** Opens sides again, in their order. Neighbours of one origin are opened together. */
 export function sideOpener(job: Job): (side: Side) => Promise<Data> {
   let latest: { origin: string; byId: Map<string, Data> } | undefined;
-  return async ({ origin, id, name }) => {
+  return async ({ origin, id, name, generated }) => {
     if (latest?.origin !== JSON.stringify(origin)) {
       const all =
         typeof origin === "string"
-          ? [await openSide(origin, job.options)]
+          ? withInstruments(await openArgument(job, origin, generated))
           : (await openTree(job, origin)).map(({ data }) => data);
       latest = { origin: JSON.stringify(origin), byId: new Map(all.map((data) => [identify(data).id, data])) };
     }

@@ -27,6 +27,8 @@ export interface CompareOptions extends ReadOptions, DeviceOptions {
   tick?: number;
   /** Multiplies generated prices into the real data's unit. By default a factor of 100 or 10,000 is recognised. */
   priceScale?: number;
+  /** Measure several instruments as one market, under one tick. By default each is compared by itself. */
+  pool?: boolean;
   /** A network file from `train`, in place of the protocol's own. */
   embedding?: string;
   /** The data that the models were trained on, or its profile. A model that replays it is flagged as a copy. */

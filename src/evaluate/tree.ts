@@ -5,25 +5,45 @@ import type { LeaderboardRow, Result, Spread } from "../result/result.js";
 import { deviation, mean } from "../stats/describe.js";
 import { averageData, averageModels } from "./conclude/average.js";
 import { conclude } from "./conclude/conclude.js";
+import { isRanked, markIfEmpty, starvesMind } from "./conclude/ranking.js";
 import { sharedScores } from "./conclude/summary.js";
 import { type Entry, type Evaluation, evaluate } from "./evaluate.js";
+import { type Group, groupByInstrument } from "./instruments.js";
 import type { Job } from "./job.js";
 import type { Measurement } from "./measure/pairing.js";
 
+/** What is compared by itself, with a tick and a normalisation of its own. */
 interface StockDay {
   stock: string;
   label: string;
-  entries: Entry<Dataset>[];
+  entries: Entry[];
 }
+
+type DayInTree = Omit<StockDay, "entries"> & { stockFolder: string; entries: Entry<Dataset>[] };
 
 type Measured = StockDay & Evaluation;
 
-/** Splits every folder by the dates in its file names. Files without a date make one day of their period. */
-export async function findStockDays(job: Job, folders: BenchFolder[], notes: string[]): Promise<StockDay[]> {
-  const days = new Map<string, StockDay>();
-  for (const { model, stock, period, ...paths } of folders) {
-    const real = await openData(paths.real, job.options);
-    const generated = await openData(paths.generated, job.options);
+/** A folder's two sides, for each instrument that they hold. */
+async function* openFolders(
+  job: Job,
+  folders: BenchFolder[],
+  notes: string[],
+): AsyncGenerator<[BenchFolder, Group<Dataset>]> {
+  for (const folder of folders) {
+    const real = await openData(folder.real, job.options);
+    const models = [await openData(folder.generated, job.options)];
+    const groups = job.options.pool ? [{ real, models }] : groupByInstrument(real, models, notes);
+    for (const group of groups) yield [folder, group];
+  }
+}
+
+/** Splits every folder by its instruments and the dates in its file names. Files without a date make one day of their period. */
+export async function findStockDays(job: Job, folders: BenchFolder[], notes: string[]): Promise<DayInTree[]> {
+  const days = new Map<string, DayInTree>();
+  for await (const [folder, { instrument = "", real, models }] of openFolders(job, folders, notes)) {
+    const { model, stock: stockFolder, period } = folder;
+    const [generated] = models;
+    const stock = instrument === stockFolder ? instrument : `${stockFolder} ${instrument}`.trim();
     const on = (dataset: Dataset, date: string | undefined, name: string): Dataset => ({
       ...dataset,
       name,
@@ -32,7 +52,7 @@ export async function findStockDays(job: Job, folders: BenchFolder[], notes: str
     for (const date of new Set([...real.sources, ...generated.sources].map((source) => source.date))) {
       const label = `${stock} ${date ?? period}`.trim();
       const entry = { real: on(real, date, "real"), generated: on(generated, date, model) };
-      const day = days.get(label) ?? { stock, label, entries: [] };
+      const day = days.get(label) ?? { stock, stockFolder, label, entries: [] };
       const earlier = day.entries.find((other) => other.generated.name === model);
       if (entry.real.sources.length === 0 || entry.generated.sources.length === 0) {
         const count = entry.real.sources.length + entry.generated.sources.length;
@@ -63,7 +83,7 @@ function spreadOf(values: (number | undefined)[]): Spread | null {
   return known.length > 0 ? { mean: mean(known), deviation: known.length > 1 ? deviation(known) : null } : null;
 }
 
-function leaderboard(days: Measured[], scores: string[]): LeaderboardRow[] {
+function leaderboard(days: Measured[], scores: string[], measures: readonly ("mind" | "l1")[]): LeaderboardRow[] {
   const { names, common } = commonGround(days);
   const rows = names.map((model) => {
     const own = measurementsOf(common, model);
@@ -73,7 +93,7 @@ function leaderboard(days: Measured[], scores: string[]): LeaderboardRow[] {
         : undefined;
     return {
       model,
-      ranked: !own.some(({ copied, oracle }) => copied || oracle),
+      ranked: own.every(isRanked),
       stockDays: own.length,
       mind: spreadOf(own.map(({ lobId }) => lobId?.mind.value)),
       l1: spreadOf(own.map(meanOf("l1"))),
@@ -82,7 +102,7 @@ function leaderboard(days: Measured[], scores: string[]): LeaderboardRow[] {
       impact: spreadOf(own.map(({ impact }) => impact?.distance.value)),
     };
   });
-  const by = (["mind", "l1"] as const).find((measure) => rows.every((row) => !row.ranked || row[measure]));
+  const by = measures.find((measure) => rows.every((row) => !row.ranked || row[measure]));
   const key = (row: (typeof rows)[number]): number =>
     (by && row.ranked ? row[by]?.mean : undefined) ?? Number.MAX_VALUE;
   return rows
@@ -90,17 +110,15 @@ function leaderboard(days: Measured[], scores: string[]): LeaderboardRow[] {
     .map(({ ranked, ...row }, place) => ({ ...row, rank: by && ranked ? place + 1 : null }));
 }
 
-/** One leaderboard for a tree of LOB-Bench folders. Each stock-day is a comparison of its own, and the result their mean. */
-export async function compareTree(job: Job, folders: BenchFolder[]): Promise<Result | undefined> {
-  const notes: string[] = [];
-  const found = await findStockDays(job, folders, notes);
+/** One leaderboard. Each stock-day is a comparison of its own, and the result their mean. */
+export async function compareStockDays(job: Job, found: readonly StockDay[], notes: string[]): Promise<Result> {
   const days: Measured[] = [];
   for (const [done, day] of found.entries()) {
     const onProgress = (): void =>
       job.onProgress({ stage: "Stock-days", done, total: found.length, detail: day.label });
-    days.push({ ...day, ...(await evaluate({ ...job, onProgress }, day.entries, day.label)) });
+    const evaluation = await evaluate({ ...job, onProgress }, day.entries, day.label);
+    days.push({ ...day, ...evaluation, models: evaluation.models.map(markIfEmpty) });
   }
-  if (days.length === 0) return undefined;
 
   const { names, common } = commonGround(days);
   if (common.length < days.length) {
@@ -119,10 +137,11 @@ export async function compareTree(job: Job, folders: BenchFolder[]): Promise<Res
     runtime: common[0].runtime,
     notes: [...notes, ...days.flatMap((day) => day.notes)],
   };
+  const measures = starvesMind(evaluation) ? (["l1"] as const) : (["mind", "l1"] as const);
   const stocks = [...new Set(days.map(({ stock }) => stock))].map((stock) => {
     const own = days.filter((day) => day.stock === stock);
-    return { stock, rows: leaderboard(own, scores) };
+    return { stock, rows: leaderboard(own, scores, measures) };
   });
-  const board = { figuresFrom: ordered[0].label, overall: leaderboard(days, scores), stocks };
+  const board = { figuresFrom: ordered[0].label, overall: leaderboard(days, scores, measures), stocks };
   return { ...conclude(job, evaluation, scores), leaderboard: board };
 }

@@ -35,10 +35,12 @@ export function plusMinus(spread: Spread | null): string {
 /** Why a model has no rank, in a word. */
 export function unranked(model: ModelResult): string | null {
   if (model.copied) return "copy";
+  if (model.skipped.some(({ what }) => what === "ranking")) return "empty";
   return model.oracle ? "oracle" : null;
 }
 
 export function whyUnranked(model: ModelResult): string | null {
+  if (unranked(model) === "empty") return `${model.name} gave only empty books, so it is not ranked.`;
   if (!model.copied) return model.oracle ? `${model.name} is a declared oracle, so it is not ranked.` : null;
   const share = model.copiedShare ? ` (${percent(model.copiedShare)} of it stands there or in its training data)` : "";
   return `${model.name} copies the real data${share}, so it is not ranked.`;
@@ -56,6 +58,13 @@ export function worstFirst<Score extends Distances>(scores: Record<string, Score
     ([, a], [, b]) => Number(differs(b.l1)) - Number(differs(a.l1)) || excess(b) - excess(a),
   );
 }
+
+/** Whether any of these had enough blocks for a p-value. */
+export function anyTested(scores: Record<string, Distances>): boolean {
+  return Object.values(scores).some(({ l1 }) => l1.pValue !== null);
+}
+
+export const UNTESTED = "too little data to test";
 
 export function furthestOff(model: ModelResult): [string, ScoreResult][] {
   return worstFirst(model.scores).filter(([, { l1 }]) => differs(l1));
@@ -97,7 +106,8 @@ function conditionalLine({ conditional }: ModelResult): string | null {
   const [worst] = worstFirst(conditional);
   if (!worst) return null;
   const [name, { l1 }] = worst;
-  return differs(l1) ? `furthest off is ${name}, L1 ${withFloor(l1)}` : "none differs by more than chance";
+  if (differs(l1)) return `furthest off is ${name}, L1 ${withFloor(l1)}`;
+  return anyTested(conditional) ? "none differs by more than chance" : UNTESTED;
 }
 
 export function driftLine({ drift }: ModelResult): string | null {

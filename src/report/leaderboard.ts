@@ -16,7 +16,7 @@ export interface Column {
 export interface Row {
   rank: number | null;
   model: string;
-  /** "copy" or "oracle". */
+  /** "copy", "empty" or "oracle". */
   remark: string | null;
   cells: Cell[];
 }

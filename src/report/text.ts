@@ -1,6 +1,7 @@
 import { counted, figure, UNKNOWN, whole } from "../common/words.js";
 import type { DataSummary, Leaderboard, LeaderboardRow, ModelResult, Result } from "../result/result.js";
 import {
+  anyTested,
   fileRemarks,
   furthestOff,
   measureLines,
@@ -10,6 +11,7 @@ import {
   realLabel,
   size,
   timesFloor,
+  UNTESTED,
   unranked,
 } from "./findings.js";
 import { ALL_STOCKS } from "./leaderboard.js";
@@ -94,7 +96,7 @@ function details(out: Terminal, result: Result, model: ModelResult): void {
     });
     out.table(["  furthest above floor", "L1", "floor", "mean", "real", ""], rows);
   } else if (scored > 0) {
-    labelled("Scores", "none differs by more than chance");
+    labelled("Scores", anyTested(model.scores) ? "none differs by more than chance" : UNTESTED);
   }
   for (const [label, line] of lines) labelled(label, line);
 }

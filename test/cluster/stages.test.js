@@ -24,7 +24,7 @@ import { divide } from "../../dist/cluster/tasks.js";
 import { withJob } from "../../dist/evaluate/job.js";
 import { compare, compareFolder, convert, profile } from "../../dist/index.js";
 import { Random } from "../../dist/stats/random.js";
-import { market } from "../support/books.js";
+import { market, writeInstrument } from "../support/books.js";
 import { lobscore, scratch } from "../support/harness.js";
 
 process.chdir(scratch());
@@ -104,6 +104,18 @@ test("so does a stored profile as the real side, and a tree", async () => {
   }
   assert.equal((await assertEqual("tree", [], OPTIONS)).leaderboard.stocks.length, 2);
   await assertEqual("tree/better/B/2023", [], OPTIONS);
+});
+
+test("so do several instruments, and a LOB-Bench folder as a model", async () => {
+  for (const [seed, folder] of ["two/data_real", "two/data_gen"].entries()) {
+    writeInstrument(folder, "AAA", market(seed, { rows: 60, sequences: 4 }));
+    writeInstrument(folder, "BBB", market(seed + 2, { rows: 60, sequences: 4 }), 10);
+  }
+  assert.equal((await assertEqual("two/data_real", ["two"], OPTIONS)).leaderboard.stocks.length, 2);
+  assert.equal((await assertEqual("two/data_real/BBB*", ["two"], OPTIONS)).models[0].sequences, 4);
+  cpSync("two", "twos/first", { recursive: true });
+  cpSync("two", "twos/second", { recursive: true });
+  assert.equal((await assertEqual("twos", [], OPTIONS)).leaderboard.stocks.length, 2);
 });
 
 test("all sides are cut to the depth that they share, even where only a task finds it", async () => {

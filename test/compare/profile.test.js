@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { compare, convert, profile } from "../../dist/index.js";
+import { readProfile, writeProfile } from "../../dist/evaluate/stored/file.js";
+import { compare, convert, embed, fit, profile } from "../../dist/index.js";
 import { market } from "../support/books.js";
 import { assertClose, lobscore, ROOT, scratch } from "../support/harness.js";
 
@@ -70,6 +71,31 @@ test("another protocol, network, normalisation, depth, clock or choice of measur
     compare(at("own"), generated, { ...QUICK, customScores: { mine: () => 2 } }),
     /other code for the score mine/,
   );
+});
+
+test("a profile records its device, and one from another device is used with a note", async () => {
+  const stored = await readProfile(at("real.profile"));
+  assert.deepEqual(stored.devices, ["cpu"]);
+  await writeProfile(at("gpu.profile"), { ...stored, devices: ["cuda"] });
+  const { notes } = await compare(at("gpu.profile"), generated.slice(0, 2), { ...OPTIONS, only: ["lob-id"] });
+  assert.match(notes.join(), /gpu.profile was embedded on cuda, and this run is on cpu/);
+});
+
+test("a price scale that a model's profile was not made with is refused", async () => {
+  await assert.rejects(
+    compare(at("real"), at("real.profile"), { ...QUICK, priceScale: 100 }),
+    /multiplied by 1, not 100/,
+  );
+});
+
+test("not even --force writes over the data being read", async () => {
+  const [data, text] = [at("books.npy"), "101,5,100,7\n"];
+  writeFileSync(data, text);
+  const options = { out: data, force: true };
+  for (const write of [() => profile(data, options), () => embed(data, options), () => fit("zi", data, options)])
+    await assert.rejects(write, /is the data to be read/);
+  assert.equal(readFileSync(data, "utf8"), text);
+  await assert.rejects(profile(data, { out: join(data, "x") }), /there is no folder/);
 });
 
 test("what needs rows is listed as skipped", async () => {

@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { simulateMarket } from "../../dist/generators/simulated-market.js";
 
 /** Books alone, from a function that gives each row's `{ spread, askSize, bidSize, bid }` in ticks of 100. */
@@ -37,4 +39,14 @@ export function autoregression(random, correlation) {
     state = correlation * state + Math.sqrt(1 - correlation ** 2) * random.normal();
     return state;
   };
+}
+
+/** Ten-level books as LOB-Bench names them, with their prices multiplied by `scale`. */
+export function writeInstrument(folder, instrument, sequences, scale = 1) {
+  mkdirSync(folder, { recursive: true });
+  for (const [id, { book, rows }] of sequences.entries()) {
+    const scaled = book.map((value, at) => (at % 2 === 0 ? value * scale : value));
+    const lines = Array.from({ length: rows }, (_, row) => `${scaled.subarray(40 * row, 40 * (row + 1)).join()}\n`);
+    writeFileSync(join(folder, `${instrument}_2023-01-03_orderbook_real_id_${id}.csv`), lines.join(""));
+  }
 }

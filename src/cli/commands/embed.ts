@@ -3,6 +3,7 @@ import { PROTOCOLS } from "../../api/compare.js";
 import { type EmbedOptions, embed } from "../../api/embed.js";
 import { whole } from "../../common/words.js";
 import { deviceOption } from "../device-option.js";
+import { poolOption } from "../measure-options.js";
 import { count, positiveNumber } from "../option-values.js";
 import { withProgress } from "../progress-line.js";
 import { addReadOptions } from "../read-options.js";
@@ -22,6 +23,7 @@ export function register(program: Command): void {
     .option("--embedding <network>", "a shipped network, or a file from lobscore train, in its place")
     .option("--tick <size>", "the tick of the reference (default: inferred)", positiveNumber)
     .option("--price-scale <factor>", "multiply prices into the reference's unit (default: recognised)", positiveNumber)
+    .addOption(poolOption())
     .addOption(deviceOption())
     .option("--threads <n>", "threads to use (default: all cores)", count);
   addReadOptions(command).action(async (data: string, flags: EmbedOptions) => {

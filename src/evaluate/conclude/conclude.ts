@@ -6,18 +6,21 @@ import type { Evaluation } from "../evaluate.js";
 import type { Job } from "../job.js";
 import { summariseDrift } from "./drift.js";
 import { notesOnResult } from "./notes.js";
-import { placeOf, rank } from "./ranking.js";
+import { isRanked, markIfEmpty, placeOf, rank, starvesMind } from "./ranking.js";
 import { sharedConditionals, sharedScores, summarise } from "./summary.js";
 
 /** Summarises and ranks the models, and reads off every estimate. */
 export function conclude(
   job: Job,
   evaluation: Omit<Evaluation, "tick"> & { tick: number | null },
-  scores: string[] = sharedScores(evaluation.models),
+  chosenScores?: string[],
 ): Result {
   const { real, tick, levels, runtime } = evaluation;
-  const conditionals = sharedConditionals(evaluation.models);
-  const drafts = evaluation.models.map((model) => {
+  const marked = evaluation.models.map(markIfEmpty);
+  const scores = chosenScores ?? sharedScores(marked);
+  const conditionals = sharedConditionals(marked);
+  const starving = starvesMind({ real, models: marked });
+  const drafts = marked.map((model) => {
     const { runs: _, ...measured } = model;
     const withConditionals = scores.length > 0 && conditionals.length > 0;
     return {
@@ -29,8 +32,8 @@ export function conclude(
   });
   const ranking = rank(
     drafts
-      .filter(({ copied, oracle }) => !copied && !oracle)
-      .map(({ name, lobId, summary }) => ({ name, mind: lobId?.mind, l1: summary?.l1.mean })),
+      .filter(isRanked)
+      .map(({ name, lobId, summary }) => ({ name, mind: starving ? undefined : lobId?.mind, l1: summary?.l1.mean })),
   );
   const models = drafts.map(({ name, ...draft }) =>
     settle<ModelResult>({ name, rank: placeOf(ranking, name), ...draft }),
@@ -50,5 +53,5 @@ export function conclude(
     simulated: false,
   };
   const result = { schema: 1 as const, settings, real, models, ranking };
-  return { ...result, notes: [...new Set([...evaluation.notes, ...notesOnResult(result)])] };
+  return { ...result, notes: [...new Set([...evaluation.notes, ...notesOnResult(result, starving?.name)])] };
 }

@@ -4,10 +4,10 @@ import type { Result } from "../../result/result.js";
 
 const LOB_BENCH_SCORES = 21;
 
-/** What a reader must know about how the result was reached. */
-export function notesOnResult({ settings, models }: Omit<Result, "notes">): string[] {
+/** What a reader must know about how the result was reached. `starving` is the model that left MIND too few windows. */
+export function notesOnResult({ settings, models }: Omit<Result, "notes">, starving?: string): string[] {
   const notes: string[] = [];
-  const count = models[0].summary?.count;
+  const count = models.find(({ summary }) => summary)?.summary?.count;
   if (count !== undefined && count < LOB_BENCH_SCORES) {
     notes.push(
       `Summaries cover ${count} score${count === 1 ? "" : "s"}, where LOB-Bench's cover ${LOB_BENCH_SCORES}; compare them only with others over the same.`,
@@ -24,6 +24,11 @@ export function notesOnResult({ settings, models }: Omit<Result, "notes">): stri
   if (lobId && lobId.windows < ENOUGH_WINDOWS) {
     notes.push(
       `${lobId.windows} windows a side is a small sample, which inflates MIND and FID: read them against their floors.`,
+    );
+  }
+  if (starving !== undefined) {
+    notes.push(
+      `The ranking is by mean L1, because ${starving} is so short that it leaves every model too few windows for MIND. Leave it out to rank by MIND.`,
     );
   }
   const unlike = ["conditional", "facts", "lob-id"] as const;

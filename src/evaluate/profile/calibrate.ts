@@ -1,11 +1,12 @@
 import { InputError } from "../../common/input-error.js";
+import { figure, listed } from "../../common/words.js";
 import type { Dataset } from "../../formats/dataset.js";
 import { midPrice, type Sequence } from "../../market/sequence.js";
 import { inferTick, requireTick, toTicks } from "../../market/ticks.js";
 import { evenlySpread } from "../../stats/arrays.js";
 import { median } from "../../stats/describe.js";
 import type { Job } from "../job.js";
-import type { Stored } from "../stored/stored.js";
+import { instrumentsOf, type Stored } from "../stored/stored.js";
 import { ENOUGH_BLOCKS } from "./blocks.js";
 import type { EmbeddingRecipe } from "./embedding.js";
 
@@ -43,7 +44,11 @@ export async function survey(job: Job, dataset: Dataset): Promise<Surveyed> {
     surveys = await job.runner.run("survey", { sources: all, readRows, sampleRows });
   }
   const samples = surveys.flatMap(({ sample }) => sample ?? []);
-  if (samples.length === 0) throw new InputError(`${dataset.name} has no rows to compare.`);
+  if (samples.length === 0) {
+    const ranged = job.options.from !== undefined || job.options.until !== undefined;
+    const hint = ranged ? " in the range of --from and --until. lobscore check shows its time span" : " to compare";
+    throw new InputError(`${dataset.name} has no rows${hint}.`);
+  }
   return {
     dataset,
     lengths: surveys.map(({ rows }) => rows),
@@ -57,8 +62,18 @@ export function tickOf(job: Job, real: Surveyed): number {
   return requireTick(job.options.tick ?? inferTick(real.samples), real.dataset.name);
 }
 
+/** One tick and one normalisation suit one instrument. */
+export function refusePool(job: Job, name: string, instruments: readonly string[]): void {
+  if (instruments.length < 2 || job.options.pool) return;
+  throw new InputError(
+    `${name} holds ${listed(instruments, 5)}, and each needs a tick and a normalisation of its own. ` +
+      "Choose one with --instrument, or add --pool to measure them as one market.",
+  );
+}
+
 /** A stored profile brings its calibration with it; the network is always the one in use now. */
 export async function calibrate(job: Job, real: Surveyed | Stored, levels: number): Promise<Calibration> {
+  if ("dataset" in real) refusePool(job, real.dataset.name, instrumentsOf(real.dataset));
   const prices =
     "dataset" in real
       ? { tick: tickOf(job, real), priceLevel: priceLevelOf(real) || null }
@@ -98,7 +113,7 @@ export function priceScale({ tick, priceLevel }: Calibration, other: Surveyed): 
   const usual = [100, 1e4, 0.01, 1e-4].find((factor) => near(factor, 3));
   if (usual !== undefined || near(1, PLAUSIBLE_RATIO)) return usual ?? 1;
   throw new InputError(
-    `Prices are near ${priceLevel} in the real data but near ${priceLevelOf(other)} in ${other.dataset.name}, ` +
+    `Prices are near ${figure(priceLevel)} in the real data but near ${figure(priceLevelOf(other))} in ${other.dataset.name}, ` +
       "which fits no usual change of unit. Give the factor for the generated prices with --price-scale, 1 if there is none.",
   );
 }

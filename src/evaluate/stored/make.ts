@@ -3,6 +3,8 @@ import { VERSION } from "../../common/version.js";
 import type { DataInput, Dataset } from "../../formats/dataset.js";
 import { resolveArgument } from "../../formats/open.js";
 import { readOptionsOf } from "../../formats/options.js";
+import { currentDevice } from "../../nn/device.js";
+import { narrowedTo } from "../instruments.js";
 import type { Job } from "../job.js";
 import { reportedScores } from "../measure/scores.js";
 import { refuseEmbeddings } from "../own-embeddings/tell-apart.js";
@@ -11,7 +13,7 @@ import { makeRecipe, reading, shallowest } from "../profile/prepare.js";
 import { profileData } from "../profile/profile.js";
 import { definitionsOf, whyRecipesDiffer } from "./fit.js";
 import { digestOf, recordFiles } from "./provenance.js";
-import type { Stored } from "./stored.js";
+import { instrumentsOf, type Stored } from "./stored.js";
 
 export interface Making {
   /** Where the calibration comes from, if not from the data itself. */
@@ -22,8 +24,10 @@ export interface Making {
   levels?: number;
 }
 
-export async function makeStored(job: Job, input: DataInput, dataset: Dataset, making: Making): Promise<Stored> {
+export async function makeStored(job: Job, input: DataInput, whole: Dataset, making: Making): Promise<Stored> {
   const { reference, part } = making;
+  const dataset = job.options.pool ? whole : narrowedTo(whole, reference?.instrument);
+  const instruments = instrumentsOf(dataset);
   await job.runner.widen();
   const surveyed = await survey(job, dataset);
   refuseEmbeddings(surveyed, reference?.levels);
@@ -55,6 +59,8 @@ export async function makeStored(job: Job, input: DataInput, dataset: Dataset, m
     version: VERSION,
     recipe,
     readOptions: readOptionsOf(job.options),
+    instrument: instruments.length === 1 ? instruments[0] : undefined,
+    devices: recipe.embedding && [currentDevice()],
     definitions: definitionsOf(job),
     levels: surveyed.levels,
     hasMessages: surveyed.hasMessages,

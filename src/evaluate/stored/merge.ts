@@ -57,6 +57,8 @@ export function mergeStored(given: Named[]): Stored {
   }
   return {
     ...first,
+    instrument: profiles.every(({ instrument }) => instrument === first.instrument) ? first.instrument : undefined,
+    devices: first.devices && [...new Set(profiles.flatMap(({ devices = [] }) => devices))],
     levels: Math.min(...profiles.map(({ levels }) => levels)),
     hasMessages: profiles.some(({ hasMessages }) => hasMessages),
     notes: [...new Set(profiles.flatMap(({ notes }) => notes))],

@@ -2,21 +2,35 @@
 
 import { counted, listed } from "../../common/words.js";
 import type { DataSummary, ModelResult, Result } from "../../result/result.js";
-import { fileRemarks, furthestOff, measureLines, place, problemPhrase, realLabel, size } from "../findings.js";
+import {
+  anyTested,
+  fileRemarks,
+  furthestOff,
+  measureLines,
+  place,
+  problemPhrase,
+  realLabel,
+  size,
+  UNTESTED,
+} from "../findings.js";
 import { aside, list, stacked, table } from "../page/blocks.js";
 import { type Content, html, type Markup } from "../page/markup.js";
 import type { Section } from "../page/page.js";
 import { allNotes, caveats, FLOOR, headline, skippedByReason } from "../verdict.js";
 import { badge, type Cast, label, type Player } from "./cast.js";
 
-const UNRANKED = "There is no ranking: it takes MIND or mean L1 of a model that is no copy or oracle.";
+const UNRANKED = "There is no ranking: it takes MIND or mean L1 of a model that is not empty, a copy or an oracle.";
 const MOST_SENTENCES = 8;
 const MOST_PROBLEMS = 30;
 
 function scoresSentence(model: ModelResult): string | null {
   const scored = Object.keys(model.scores).length;
   const off = furthestOff(model).map(([name]) => name);
-  if (off.length === 0) return scored > 0 ? "No score differs from the real data by more than chance." : null;
+  if (scored === 0) return null;
+  if (off.length === 0)
+    return anyTested(model.scores)
+      ? "No score differs from the real data by more than chance."
+      : `There is ${UNTESTED} the scores.`;
   const share = `${off.length} of ${counted(scored, "score")} ${off.length === 1 ? "differs" : "differ"} from the real data`;
   return `${share}${off.length > 3 ? ", most of all" : ":"} ${listed(off.slice(0, 3))}.`;
 }
