@@ -90,6 +90,7 @@ const FIXTURES = {
   "updates.csv": w.tardisUpdates(flow),
   "mbo.dbn": w.dbn(w.orderRecords(whole)),
   "mbp.dbn": w.dbn(w.bookRecords(flow), 1),
+  "table.parquet": w.parquet(w.bookTable(flow).map((row) => row.slice(0, 5))),
   "array.npy": w.npy(flow.book.subarray(0, 80), [2, 40]),
   "arrays.npz": zipSync({ "books.npy": w.npy(flow.book.subarray(0, 80), [2, 40]) }),
 };

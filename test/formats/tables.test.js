@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
+import { splitCount } from "../../dist/formats/binary/columns.js";
 import { openData } from "../../dist/formats/open.js";
 import { readWhole } from "../../dist/formats/read.js";
 import { splitTable } from "../../dist/formats/table-sources.js";
@@ -11,7 +12,7 @@ import { sliceRows } from "../../dist/market/sequence.js";
 import { Random } from "../../dist/stats/random.js";
 import { OPENING_ROWS, orderFlow } from "./market.js";
 import { contents, fileOf, folderOf, pairOf, readAll, readOne, refuses, tally } from "./support.js";
-import { csv, databentoCsv, lobsterBooks, lobsterMessages, orderRecords, parquet, rowsOf } from "./writers.js";
+import { csv, databentoCsv, epochNs, lobsterBooks, lobsterMessages, orderRecords, parquet, rowsOf } from "./writers.js";
 
 const NAMES = ["ask_price_1", "ask_size_1", "bid_price_1", "bid_size_1"];
 const LEVEL = [101, 5, 99, 7];
@@ -228,6 +229,32 @@ test("instruments and days are split, in CSV and Parquet", async () => {
     assert.equal((await readAll(file, { consecutive: true })).length, 3);
     assert.match((await openData(file)).notes[0], /2 instruments/);
     await refuses(file, /no instrument "C". It has "A", "B"/, { instrument: "C" });
+  }
+});
+
+test("Parquet pages of any length and encoding, with nulls, read as the same table in CSV", async () => {
+  const random = new Random(5, "pages");
+  const rows = Array.from({ length: 3000 }, (_, row) => [
+    row % 701 === 700 ? null : epochNs(34_200e9 + row * 999_999_999),
+    ...(row % 7 === 6 ? [null, null] : [101 + random.integer(3), BigInt(1 + random.integer(4))]),
+    ...[99 - random.uniform(), 7],
+  ]);
+  const table = [["time", ...NAMES], ...rows];
+  const expected = contents(await readOne(fileOf(csv(table))));
+  for (const options of [{}, { pageSize: 300, rowGroupSize: 1100 }, { pageSize: 2000, codec: "UNCOMPRESSED" }]) {
+    assert.deepEqual(contents(await readOne(fileOf(parquet(table, options), "a.parquet"))), expected);
+  }
+});
+
+test("64-bit counts split into seconds and nanoseconds as BigInts do", () => {
+  const random = new Random(6, "counts");
+  const times = { seconds: new Float64Array(1), nanos: new Float64Array(1) };
+  for (let i = 0; i < 4000; i++) {
+    const perSecond = [1e3, 1e6, 1e9][i % 3];
+    const [seconds, rest] = [random.integer(2 ** 31) * 4, [0, perSecond - 1, random.integer(perSecond), 1][i % 4]];
+    const count = BigInt(seconds) * BigInt(perSecond) + BigInt(rest);
+    splitCount(Number(count >> 32n), Number(BigInt.asIntN(32, count)), perSecond, times, 0);
+    assert.deepEqual([times.seconds[0], times.nanos[0]], [seconds, rest * (1e9 / perSecond)]);
   }
 });
 

@@ -18,13 +18,44 @@ export interface Column {
 }
 
 const BILLION = 1_000_000_000n;
+/** NumPy and pandas write the least 64-bit integer for no time. */
+export const NO_TIME = -(2n ** 63n);
+/** Rows of a book that are filled at a time, which the processor's cache holds. */
+const TILE_ROWS = 128;
+
+/**
+ * Splits a 64-bit count of 1 / `perSecond` seconds, given by its halves. Doubles give the quotient to within a few, and
+ * the remainder that this leaves is small enough for 32-bit arithmetic to give exactly.
+ */
+export function splitCount(high: number, low: number, perSecond: number, { seconds, nanos }: Times, row: number): void {
+  const near = Math.floor((high * 2 ** 32 + (low >>> 0)) / perSecond);
+  const rest = (low - Math.imul(near, perSecond)) | 0;
+  const carry = Math.floor(rest / perSecond);
+  seconds[row] = near + carry;
+  nanos[row] = (rest - carry * perSecond) * (1e9 / perSecond);
+}
+
+export interface Times {
+  seconds: Float64Array;
+  nanos: Float64Array;
+}
+
+function splitCounts(values: BigInt64Array, { offset, stride }: Column, unit: TimeUnit, times: Times): void {
+  const halves = new Int32Array(values.buffer, values.byteOffset, 2 * values.length);
+  const perSecond = 10 ** (9 - PLACES[unit]);
+  for (let row = 0, at = 2 * offset; row < times.seconds.length; row++, at += 2 * stride) {
+    splitCount(halves[at + 1], halves[at], perSecond, times, row);
+    if (halves[at + 1] >= -(2 ** 30)) continue;
+    times.seconds[row] = Number.NaN;
+    times.nanos[row] = 0;
+  }
+}
 
 function toInstant(value: unknown, unit: TimeUnit): Instant | string {
   if (typeof value === "string" || unit.startsWith("hh")) return parseTime(String(value), unit);
   if (typeof value === "bigint") {
     const ns = unit === "ns" ? value : value * BigInt(10 ** PLACES[unit]);
-    // NumPy and pandas write the least 64-bit integer for no time.
-    return value < -(2n ** 62n) ? [Number.NaN, 0] : [Number(ns / BILLION), Number(ns % BILLION)];
+    return value < NO_TIME / 2n ? [Number.NaN, 0] : [Number(ns / BILLION), Number(ns % BILLION)];
   }
   if (typeof value !== "number") return "expected a time";
   const perSecond = 10 ** (9 - PLACES[unit]);
@@ -52,16 +83,21 @@ function toNumber(value: unknown, kind: Field["kind"], labels: Labels): number |
   return typeof value === "object" ? "expected a number" : Number(value);
 }
 
-function copyDoubles(
-  values: Float64Array,
-  offset: number,
-  stride: number,
-  out: Float64Array,
-  at: number,
-  width: number,
-): void {
-  for (let from = offset, to = at; to < out.length; from += stride, to += width) out[to] = values[from];
+/** Fills `out`, which has a value of each column a row. */
+function copyDoubles(columns: Column[], out: Float64Array): void {
+  const width = columns.length;
+  for (let first = 0; first * width < out.length; first += TILE_ROWS) {
+    const end = Math.min(out.length, (first + TILE_ROWS) * width);
+    for (let slot = 0; slot < width; slot++) copyTile(columns[slot], first, out, first * width + slot, end, width);
+  }
 }
+
+function copyTile(column: Column, row: number, out: Float64Array, at: number, end: number, width: number): void {
+  const { values, offset, stride } = column as Column & { values: Float64Array };
+  for (let from = offset + row * stride, to = at; to < end; from += stride, to += width) out[to] = values[from];
+}
+
+const holdsDoubles = ({ values }: Column): boolean => values instanceof Float64Array;
 
 /** Rows of a table whose first is row `firstLine` of its file. */
 export function fromColumns(
@@ -78,11 +114,12 @@ export function fromColumns(
       `${file}, row ${firstLine + row}: found ${quote(String(value))} in column ${quote(names[column])}: ${cause}.`,
     );
   const fill = ({ column, kind }: Field, out: Float64Array, at: number, width: number): void => {
-    const { values, offset, stride, unit } = columnAt(column, kind === "id");
-    if (values instanceof Float64Array && kind === "number") {
-      copyDoubles(values, offset, stride, out, at, width);
+    const source = columnAt(column, kind === "id");
+    if (holdsDoubles(source) && kind === "number") {
+      copyTile(source, 0, out, at, out.length, width);
       return;
     }
+    const { values, offset, stride, unit } = source;
     let [previous, number]: [unknown, number | string] = [Number.NaN, 0];
     for (let row = 0; row < rows; row++) {
       const value = values[offset + row * stride];
@@ -95,13 +132,18 @@ export function fromColumns(
       out[at + row * width] = number;
     }
   };
-  for (const [slot, column] of plan.book.entries())
-    fill({ column, kind: "number" }, batch.book, slot, plan.book.length);
+  const book = plan.book.map((column) => columnAt(column, false));
+  if (book.every(holdsDoubles)) copyDoubles(book, batch.book);
+  else
+    for (const [slot, column] of plan.book.entries()) fill({ column, kind: "number" }, batch.book, slot, book.length);
   for (const [name, field] of Object.entries(plan.fields)) fill(field, batch.fields[name], 0, 1);
   if (plan.time) {
-    const { values, offset, stride, unit = plan.time.unit } = columnAt(plan.time.column, true);
+    const source = columnAt(plan.time.column, true);
+    const { values, offset, stride, unit = plan.time.unit } = source;
     const { seconds, nanos } = batch.fields;
-    for (let row = 0; row < rows; row++) {
+    const counted = values instanceof BigInt64Array && !unit.startsWith("hh");
+    if (counted) splitCounts(values, source, unit, { seconds, nanos });
+    for (let row = 0; !counted && row < rows; row++) {
       const value = values[offset + row * stride];
       const blank = value === null || value === undefined || (typeof value === "string" && isMissing(value));
       const instant = blank ? [Number.NaN, 0] : toInstant(value, unit);

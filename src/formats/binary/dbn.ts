@@ -1,10 +1,12 @@
 // Databento Binary Encoding, versions 1 to 3, as a table with the columns of Databento's CSV: github.com/databento/dbn.
 import { InputError } from "../../common/input-error.js";
+import { NS_PER_SECOND } from "../../market/sequence.js";
 import { nameOf } from "../bytes.js";
 import type { FileRef } from "../dataset.js";
 import { damaged } from "../errors.js";
 import { foldId } from "../markers.js";
 import { ALL_LINES, allocateBatch, type Batch, Labels, type Plan, type Table } from "../table.js";
+import { splitCount, type Times } from "./columns.js";
 import { MAX_METADATA_BYTES, PREFIX_BYTES, readSymbols } from "./dbn-metadata.js";
 
 type Kind = "u8" | "char" | "u16" | "u32" | "i64" | "id" | "time";
@@ -75,16 +77,12 @@ function textOf(value: number, kind: Kind): string {
   return kind === "char" ? String.fromCharCode(value) : String(value);
 }
 
-/** Divides a 64-bit count by 10^9 = 2^9 × 1953125 in steps that doubles hold exactly. 2^64 − 1 is no time. */
-function readTimes({ view, starts }: Records, offset: number, seconds: Float64Array, nanos: Float64Array): void {
+/** 2^64 − 1 is no time. */
+function readTimes({ view, starts }: Records, offset: number, times: Times): void {
   for (let row = 0; row < starts.length; row++) {
     const high = view.getUint32(starts[row] + offset + 4, true);
-    const low = view.getUint32(starts[row] + offset, true);
-    const upper = Math.floor(high / 1953125);
-    const rest = (high - upper * 1953125) * 2 ** 32 + low;
-    const lower = Math.floor(rest / 1e9);
-    seconds[row] = high === 0 || high === 0xffffffff ? Number.NaN : upper * 2 ** 23 + lower;
-    nanos[row] = rest - lower * 1e9;
+    splitCount(high, view.getInt32(starts[row] + offset, true), NS_PER_SECOND, times, row);
+    if (high === 0 || high === 0xffffffff) times.seconds[row] = Number.NaN;
   }
 }
 
@@ -120,7 +118,7 @@ function toBatch(records: Records, { columns }: Schema, plan: Plan): Batch {
     readColumn(records, columns[column], batch.fields[name], 0, 1);
     if (kind === "label") toLabels(batch.fields[name], columns[column][2], labels);
   }
-  if (plan.time) readTimes(records, columns[0][1], batch.fields.seconds, batch.fields.nanos);
+  if (plan.time) readTimes(records, columns[0][1], { seconds: batch.fields.seconds, nanos: batch.fields.nanos });
   for (let row = 0; row < batch.rows; row++) batch.lines[row] = records.first + row;
   return { ...batch, labels: labels.texts };
 }

@@ -101,7 +101,7 @@ export function toDoubles(values: Values): Float64Array {
   if (values instanceof Float64Array) return values;
   if (!(values instanceof BigInt64Array || values instanceof BigUint64Array)) return new Float64Array(values);
   // By halves, which makes no BigInt.
-  const halves = new Int32Array(values.buffer, 0, 2 * values.length);
+  const halves = new Int32Array(values.buffer, values.byteOffset, 2 * values.length);
   const signed = values instanceof BigInt64Array;
   const doubles = new Float64Array(values.length);
   for (let i = 0; i < doubles.length; i++) {

@@ -1,188 +1,163 @@
-import {
-  type AsyncBuffer,
-  type FileMetaData,
-  parquetMetadataAsync,
-  parquetRead,
-  parquetSchema,
-  type SubColumnData,
-} from "hyparquet";
-import { compressors } from "hyparquet-compressors";
+import type { FileMetaData, RowGroup, SchemaElement, SchemaTree } from "hyparquet";
+import { parquetMetadataAsync, parquetSchema } from "hyparquet/src/metadata.js";
 import { InputError } from "../../common/input-error.js";
 import { hold, nameOf, readRange, sizeOf } from "../bytes.js";
 import type { FileRef, TimeUnit } from "../dataset.js";
-import { damaged } from "../errors.js";
+import { damaged, NotData } from "../errors.js";
 import { MAX_COLUMNS, pieceRows } from "../limits.js";
-import { ALL_LINES, type Table } from "../table.js";
-import { dateText } from "../times.js";
+import { ALL_LINES, type Batch, type Plan, type Table } from "../table.js";
 import { checkUnpackedSize } from "../unpack.js";
 import { type Column, fromColumns, toText } from "./columns.js";
+import { ColumnReader, type Values } from "./parquet-column.js";
 
 const SAMPLE_ROWS = 3;
-/** A row group is decoded whole. pandas writes groups of a million rows. */
-const MAX_GROUP_VALUES = 2 ** 28;
-
-/** Timestamps as nanoseconds, which a Date would cut to milliseconds. */
-const parsers = {
-  timestampFromMilliseconds: (time: bigint): bigint => time * 1_000_000n,
-  timestampFromMicroseconds: (time: bigint): bigint => time * 1000n,
-  timestampFromNanoseconds: (time: bigint): bigint => time,
-  dateFromDays: dateText,
-};
+/** One page of each column is in memory at a time. pandas writes pages of 20,000 rows. */
+const MAX_PAGE_VALUES = 2 ** 28;
+const UNITS = { MILLIS: "ms", MICROS: "us", NANOS: "ns" } as const;
 
 interface Field {
-  name: string;
+  /** A timestamp is declared a plain integer, which the library leaves as it is. */
+  element: SchemaElement;
+  schemaPath: SchemaTree[];
   unit?: TimeUnit;
   /** "Z" for a timestamp in UTC. */
   zone: string;
-  numeric: boolean;
+}
+
+function unitOf({ type, logical_type: logical, converted_type: converted }: SchemaElement): TimeUnit | undefined {
+  if (type === "INT96") return "ns";
+  if (logical?.type === "TIMESTAMP") return UNITS[logical.unit];
+  return converted === "TIMESTAMP_MILLIS" ? "ms" : converted === "TIMESTAMP_MICROS" ? "us" : undefined;
 }
 
 function fieldsOf(metadata: FileMetaData): Field[] {
-  const flat = parquetSchema(metadata).children.filter(({ children }) => children.length === 0);
-  return flat.map(({ element: { name, type, logical_type: logical, converted_type: converted } }) => {
-    const stamp = logical?.type === "TIMESTAMP" ? logical : undefined;
-    const isStamp = stamp !== undefined || type === "INT96" || converted?.startsWith("TIMESTAMP");
-    const numeric = /^(INT32|INT64|FLOAT|DOUBLE)$/.test(type ?? "") && converted !== "DATE";
-    return { name, unit: isStamp ? "ns" : undefined, zone: stamp?.isAdjustedToUTC ? "Z" : "", numeric };
+  const root = parquetSchema(metadata);
+  const flat = root.children.filter(({ children, element }) => !children[0] && element.repetition_type !== "REPEATED");
+  return flat.map((leaf) => {
+    const { name, type, logical_type: logical } = leaf.element;
+    const unit = unitOf(leaf.element);
+    const zone = logical?.type === "TIMESTAMP" && logical.isAdjustedToUTC ? "Z" : "";
+    return { element: unit ? { name, type } : leaf.element, schemaPath: [root, leaf], unit, zone };
   });
 }
 
-function asyncBuffer(file: FileRef): AsyncBuffer {
-  const byteLength = sizeOf(file);
-  return { byteLength, slice: (start, end = byteLength) => readRange(file, start, end - start).buffer as ArrayBuffer };
-}
-
-function rowGroups({ row_groups: groups }: FileMetaData): { rowStart: number; rowEnd: number }[] {
-  let rowEnd = 0;
-  return groups.flatMap(({ num_rows: rows }) => {
-    const rowStart = rowEnd;
-    rowEnd += Number(rows);
-    return rows > 0 ? { rowStart, rowEnd } : [];
-  });
-}
-
-/**
- * Declares 64-bit integers to be decimals without places. The library then converts each entry of a dictionary to a
- * number once, where it would make a BigInt for every row.
- */
-function withoutBigInts(metadata: FileMetaData): FileMetaData {
-  const schema = metadata.schema.map((element) =>
-    element.type === "INT64" && !element.logical_type && (element.converted_type ?? "INT_64") === "INT_64"
-      ? { ...element, converted_type: "DECIMAL" as const, scale: 0 }
-      : element,
-  );
-  return { ...metadata, schema };
-}
-
-function copyNumbers(page: ArrayLike<unknown>, out: Float64Array, at: number): void {
-  for (let i = 0; i < page.length; i++) {
-    const value = page[i];
-    out[at + i] = typeof value === "number" ? value : Number(value ?? Number.NaN);
-  }
-}
-
-function copyValues(page: ArrayLike<unknown>, out: unknown[], at: number): void {
-  for (let i = 0; i < page.length && at + i < out.length; i++) out[at + i] = page[i];
-}
-
-async function parquetTable(source: FileRef, file: string): Promise<Table | undefined> {
-  const buffer = asyncBuffer(source);
-  const metadata = await parquetMetadataAsync(buffer, { parsers });
-  const fields = fieldsOf(metadata);
-  const names = fields.map(({ name }) => name);
-  if (names.length > MAX_COLUMNS)
-    throw new InputError(`${file} has ${names.length} columns, above the limit of ${MAX_COLUMNS}.`);
-  checkUnpackedSize(
-    file,
-    buffer.byteLength,
-    metadata.row_groups.reduce((size, group) => size + Number(group.total_byte_size), 0),
-  );
-  const groups = rowGroups(metadata);
-  if (groups.length === 0) return undefined;
-  const numericMetadata = withoutBigInts(metadata);
-  /** Into `doubles`, where it is given. */
-  const read = async (
-    index: number,
-    rowStart: number,
-    rowEnd: number,
-    doubles?: Float64Array,
-  ): Promise<ArrayLike<unknown>> => {
-    const values = doubles ?? new Array<unknown>(rowEnd - rowStart);
-    let reached = 0;
-    const onPage = ({ columnData, rowStart: from, rowEnd: to }: SubColumnData): void => {
-      if (values instanceof Float64Array) copyNumbers(columnData, values, from - rowStart);
-      else copyValues(columnData, values, from - rowStart);
-      reached = to;
-      // The library keeps every page until the column ends, and the collector would move each boxed number in them.
-      if (Array.isArray(columnData)) columnData.length = 0;
-    };
-    try {
-      await parquetRead({
-        file: buffer,
-        metadata: doubles ? numericMetadata : metadata,
-        compressors,
-        parsers,
-        columns: [names[index]],
-        rowStart,
-        rowEnd,
-        onPage,
-      });
-      if (!(reached >= rowEnd)) throw new Error(`column ${names[index]} lacks rows`);
-    } catch (error) {
-      throw damaged(file, "Parquet", error);
-    }
-    return values;
+/** By column of the plan, room for `rows` values of the kind that is quickest to convert. */
+function roomsFor({ book, fields: planned, time }: Plan, fields: Field[], rows: number): Map<number, Values> {
+  const rooms = new Map<number, Values>();
+  const want = (index: number, typed?: typeof Float64Array | typeof BigInt64Array): void => {
+    rooms.set(index, typed && !rooms.has(index) ? new typed(rows) : []);
   };
-  const sample: string[][] = Array.from({ length: Math.min(SAMPLE_ROWS, groups[0].rowEnd) }, () => []);
-  for (const [index, { unit, zone }] of fields.entries()) {
-    const values = await read(index, 0, sample.length);
-    for (const [row, cells] of sample.entries()) cells.push(toText(values[row], unit, zone));
+  for (const { column, kind } of [...book.map((column) => ({ column, kind: "number" })), ...Object.values(planned)]) {
+    const { type = "", converted_type: converted } = fields[column].element;
+    const numeric = /^(INT32|INT64|FLOAT|DOUBLE)$/.test(type) && converted !== "DATE";
+    want(column, numeric && kind === "number" ? Float64Array : undefined);
   }
+  if (!time) return rooms;
+  const { element, unit = time.unit } = fields[time.column];
+  const counted = element.type === "INT64" && (element.converted_type ?? "INT_64") === "INT_64";
+  want(time.column, counted && !unit.startsWith("hh") ? BigInt64Array : undefined);
+  return rooms;
+}
+
+class ParquetFile {
+  readonly file: string;
+  readonly fields: Field[];
+  readonly names: string[];
+  readonly groups: RowGroup[];
+
+  constructor(
+    readonly source: FileRef,
+    metadata: FileMetaData,
+  ) {
+    this.file = nameOf(source);
+    this.fields = fieldsOf(metadata);
+    this.names = this.fields.map(({ element }) => String(element.name));
+    this.groups = metadata.row_groups.filter(({ num_rows: rows }) => rows > 0);
+    if (this.names.length === 0) throw new NotData(`${this.file} has no column of single values. Lists are not read.`);
+    if (this.names.length > MAX_COLUMNS)
+      throw new InputError(`${this.file} has ${this.names.length} columns, above the limit of ${MAX_COLUMNS}.`);
+    const unpacked = this.groups.reduce((size, group) => size + Number(group.total_byte_size), 0);
+    checkUnpackedSize(this.file, sizeOf(source), unpacked);
+  }
+
+  sample(): string[][] {
+    const rows = Math.min(SAMPLE_ROWS, Number(this.groups[0].num_rows));
+    const columns = this.fields.map(({ unit, zone }, index) => {
+      const values: unknown[] = [];
+      this.#reader(this.groups[0], index, values, 1).read(rows);
+      return values.map((value) => toText(value, unit, zone));
+    });
+    return Array.from({ length: rows }, (_, row) => columns.map((cells) => cells[row]));
+  }
+
+  *batches(plan: Plan, first: number, last: number): Generator<Batch> {
+    const step = pieceRows(plan.book.length / 4);
+    // Batches are copies, so one room a column serves them all.
+    const rooms = roomsFor(plan, this.fields, step);
+    const columnAt = (index: number): Column => ({
+      values: rooms.get(index) ?? [],
+      offset: 0,
+      stride: 1,
+      unit: this.fields[index].unit,
+    });
+    let end = 0;
+    for (const group of this.groups) {
+      const start = end;
+      end += Number(group.num_rows);
+      if (end < first || start >= last) continue;
+      const readers = [...rooms].map(([index, room]) => this.#reader(group, index, room, rooms.size));
+      for (let from = start; from < Math.min(end, last); from += step) {
+        const rows = Math.min(step, end - from);
+        for (const reader of readers) reader.read(rows);
+        if (from + rows >= first) yield fromColumns(this, plan, rows, from + 1, columnAt);
+      }
+    }
+  }
+
+  #reader(group: RowGroup, index: number, out: Values, columnsRead: number): ColumnReader {
+    const { element, schemaPath } = this.fields[index];
+    const chunk = group.columns.find(({ meta_data: chunk }) => chunk?.path_in_schema[0] === element.name)?.meta_data;
+    if (!chunk) throw new Error(`column ${element.name} is missing`);
+    return new ColumnReader(this.source, chunk, schemaPath, element, out, (values) => {
+      if (values * columnsRead <= MAX_PAGE_VALUES) return;
+      throw new InputError(
+        `${this.file} has pages above the limit of ${MAX_PAGE_VALUES} values. Save it with a smaller row_group_size.`,
+      );
+    });
+  }
+}
+
+async function parquetTable(source: FileRef): Promise<Table | undefined> {
+  const byteLength = sizeOf(source);
+  const slice = (start: number, end = byteLength): ArrayBuffer =>
+    readRange(source, start, end - start).buffer as ArrayBuffer;
+  const parquet = new ParquetFile(source, await parquetMetadataAsync({ byteLength, slice }));
+  const { file, names, groups } = parquet;
+  if (groups.length === 0) return undefined;
   return {
     file,
     container: "Parquet",
     names,
-    sample,
+    sample: parquet.sample(),
     async *batches(plan, _, [first, last] = ALL_LINES) {
-      const wanted = [
-        ...plan.book,
-        ...[...Object.values(plan.fields), plan.time ?? []].flat().map(({ column }) => column),
-      ];
-      const plain = Object.values(plan.fields).filter(({ kind }) => kind === "number");
-      const numbers = new Set([...plan.book, ...plain.map(({ column }) => column)]);
-      // Batches are copies, so the columns of one group serve the next.
-      const rooms: Float64Array[] = [];
-      for (const { rowStart, rowEnd } of groups.filter((group) => group.rowEnd >= first && group.rowStart < last)) {
-        if ((rowEnd - rowStart) * wanted.length > MAX_GROUP_VALUES) {
-          throw new InputError(
-            `${file} has a row group above the limit of ${MAX_GROUP_VALUES} values. Save it with a smaller row_group_size.`,
-          );
-        }
-        const columns = new Map<number, ArrayLike<unknown>>();
-        for (const index of wanted) {
-          if (fields[index].numeric && numbers.has(index) && !(rooms[index]?.length >= rowEnd - rowStart))
-            rooms[index] = new Float64Array(rowEnd - rowStart);
-          columns.set(index, await read(index, rowStart, rowEnd, rooms[index]));
-        }
-        const step = pieceRows(plan.book.length / 4);
-        for (let from = rowStart; from < rowEnd; from += step) {
-          const columnAt = (index: number): Column => ({
-            values: columns.get(index) ?? [],
-            offset: from - rowStart,
-            stride: 1,
-            unit: fields[index].unit,
-          });
-          yield fromColumns({ file, names }, plan, Math.min(step, rowEnd - from), from + 1, columnAt);
-        }
+      try {
+        yield* parquet.batches(plan, first, last);
+      } catch (error) {
+        throw damaged(file, "Parquet", error);
       }
     },
-    count: async () => groups[groups.length - 1].rowEnd,
+    count: async () => groups.reduce((rows, group) => rows + Number(group.num_rows), 0),
   };
 }
 
+/** A file is opened for each pass over it, and its sample takes a page of every column. */
+const opened = new WeakMap<FileRef, Table | undefined>();
+
 export async function open(chunks: AsyncIterable<Buffer>, file: FileRef, packed: boolean): Promise<Table | undefined> {
   try {
-    return await parquetTable(packed ? await hold(file, chunks) : file, nameOf(file));
+    if (packed) return await parquetTable(await hold(file, chunks));
+    if (!opened.has(file)) opened.set(file, await parquetTable(file));
+    return opened.get(file);
   } catch (error) {
     throw damaged(nameOf(file), "Parquet", error);
   }
