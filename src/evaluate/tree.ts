@@ -130,7 +130,7 @@ export async function compareStockDays(job: Job, found: readonly StockDay[], not
   const ordered = common.toSorted((a, b) => b.models.length - a.models.length || b.real.rows - a.real.rows);
   const scores = sharedScores(common.flatMap(({ models }) => models));
   const evaluation = {
-    real: averageData(common.map(({ real }) => real)),
+    real: averageData(days.map(({ real }) => real)),
     models: names.map((name) => averageModels(measurementsOf(ordered, name), measurementsOf(days, name))),
     tick: common.every(({ tick }) => tick === common[0].tick) ? common[0].tick : null,
     levels: Math.min(...common.map(({ levels }) => levels)),

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { compare, compareFolder, embed, profile } from "../../dist/index.js";
+import { checkFaults, compare, compareFolder, embed, profile } from "../../dist/index.js";
 import { market, writeInstrument } from "../support/books.js";
 import { scratch } from "../support/harness.js";
 
@@ -64,6 +64,14 @@ test("an instrument that the other side lacks is left out and counted, with a st
     assert.deepEqual(spreadOf(result), expected);
     assert.match(result.notes.join(), /Left out.* 20 sequences of good \(BBB\)/);
   }
+});
+
+test("the real data's faults count on an instrument that only some models have", async () => {
+  cpSync("real", "crossed", { recursive: true });
+  appendFileSync("crossed/BBB_2023-01-03_orderbook_real_id_0.csv", `${Array(10).fill("1000,1,2000,1").join()}\n`);
+  const result = await compare("crossed", ["one", "good"], OPTIONS);
+  assert.equal(result.real.sequences, 40);
+  assert.match(checkFaults(result).join(), /crossed: 1 rows with the best bid above/);
 });
 
 test("what cannot be split is refused, unless a pool is asked for", async () => {

@@ -54,7 +54,8 @@ test("the deep-book attack moves the total volumes and MIND, and no other score"
 test("checkpoints come in order of step, each with the MIND that compare gives", async () => {
   const checkpoints = [embedding, await networkFile("toy.step-1000", 1), await networkFile("toy.step-200", 2)];
   const short = market(12, 400);
-  const generated = { worse: market(12, 400, "worse"), other: market(12, 400, "real", 2), copy: short };
+  const empty = short.map(() => ({ books: new Float64Array(40 * 400), levels: 10 }));
+  const generated = { worse: market(12, 400, "worse"), other: market(12, 400, "real", 2), copy: short, empty };
   const result = await study("checkpoints", short, { checkpoints, generated, threads: 1, resamples: 99 });
   assert.deepEqual(
     result.checkpoints.map(({ step }) => step),

@@ -1,5 +1,7 @@
 // The generators' MIND along the training of the network (LOB-ID, section 4.4).
+
 import { InputError, isInputError } from "../../common/input-error.js";
+import { isRanked } from "../../evaluate/conclude/ranking.js";
 import type { DataInput } from "../../formats/dataset.js";
 import { splitData } from "../../measures/lob-id/network/examples.js";
 import { createClassifier } from "../../measures/lob-id/network/fit.js";
@@ -68,11 +70,13 @@ export async function prepareCheckpoints(options: StudyOptions, inputs: readonly
       setting.onProgress({ stage: "Comparing", done, total: saved.length, detail: network.name });
       const own = { protocol: network.protocol, embedding: file, only: ["lob-id" as const], onProgress: undefined };
       const { models, notes } = await compare(real, generated ?? [], { ...options, ...own });
-      const whyNot = models.flatMap(({ name, skipped }) => skipped.map(({ why }) => `${name} has no MIND: ${why}.`));
-      const measured = models.flatMap(({ name, lobId }) => (lobId ? { name, ...lobId } : []));
+      const whyNot = models.flatMap(({ name, lobId, skipped }) =>
+        skipped.map(({ why }) => `${name} has no ${lobId ? "rank" : "MIND"}: ${why}.`),
+      );
+      const measured = models.flatMap((model) => (model.lobId ? { ...model, ...model.lobId } : []));
       if (measured.length === 0) throw new InputError(`Too little data. ${whyNot[0]}`);
       setting.notes.push(...whyNot, ...(done === saved.length - 1 ? notes : []));
-      const ranked = measured.filter(({ copied }) => !copied).sort((a, b) => a.mind.value - b.mind.value);
+      const ranked = measured.filter(isRanked).sort((a, b) => a.mind.value - b.mind.value);
       const checkpoint: Checkpoint = {
         name: network.name,
         step,
