@@ -7,6 +7,10 @@ import { BLOCK_BYTES, MAX_HELD_BYTES } from "./limits.js";
 /** Such a file cannot unpack to more than the allowance, and a stream would take longer to set up than to run. */
 const SMALL_GZIP_BYTES = 2 ** 16;
 
+// Readers go through buffers of a few megabytes. glibc returns these to the system, and takes a page fault for every 4 kB
+// of the next, until it has once freed a larger one: see M_MMAP_THRESHOLD in mallopt(3). This one is never touched.
+Buffer.allocUnsafeSlow(30 * 2 ** 20);
+
 export type Packing = "gzip" | "zstd" | "deflate";
 
 export function nameOf({ path, member }: FileRef): string {

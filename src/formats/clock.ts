@@ -70,9 +70,10 @@ export function dayOf(seconds: number): number {
   return isDated(seconds) ? Math.floor(seconds / SECONDS_PER_DAY) : Number.NaN;
 }
 
-/** Nanoseconds after the midnight that starts `day`. */
-export function timesOf({ fields: { seconds, nanos } }: Batch, day: number): Float64Array | undefined {
+/** Makes `nanos` count from the midnight that starts `day`, in place, and returns it. */
+export function countFrom(day: number, { fields }: Batch, from: number, to: number): Float64Array {
+  const { seconds, nanos } = fields;
   const midnight = day * SECONDS_PER_DAY;
-  for (let row = 0; nanos && row < nanos.length; row++) nanos[row] += (seconds[row] - midnight) * NS_PER_SECOND;
+  for (let row = from; row < to; row++) nanos[row] += (seconds[row] - midnight) * NS_PER_SECOND;
   return nanos;
 }

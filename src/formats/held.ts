@@ -10,9 +10,11 @@ import { readFrom, type Store, writeTo } from "./store.js";
 import {
   allocateBatch,
   type Batch,
+  copyBatch,
   fieldNames,
   type Heading,
   Labels,
+  noFields,
   type Plan,
   type Table,
   withoutFields,
@@ -32,12 +34,17 @@ interface Region {
 
 /** All that is needed to read a part without opening its file. */
 export class Held {
+  readonly heading: Heading;
+
   constructor(
-    readonly region: Region,
-    readonly heading: Heading,
+    /** A table of one part is held as its batches, in memory that threads share. */
+    readonly rows: Region | Batch[],
+    { file, container, names, sample }: Heading,
     /** What was met while the parts were taken in. The first of them reports it. */
     readonly problems: Problem[],
-  ) {}
+  ) {
+    this.heading = { file, container, names, sample };
+  }
 
   /** Whether a part is held depends on the machine's room, so it stays out of a source's description. */
   toJSON(): undefined {
@@ -65,6 +72,24 @@ function shelfRows(parts: Part[], layout: Layout): Map<string, number> {
 /** The size of the store that `holdParts` needs. */
 export function heldValues(parts: Part[], layout: Layout): number {
   return widthOf(heldPlan(layout)) * [...shelfRows(parts, layout).values()].reduce((all, rows) => all + rows, 0);
+}
+
+export function heldBytes({ rows }: Batch, layout: Layout): number {
+  return 8 * rows * widthOf(heldPlan(layout));
+}
+
+/** A copy of the held fields of a batch of updates. */
+export function toShared({ rows, fields, labels, lines }: Batch, layout: Layout): Batch {
+  const names = fieldNames(heldPlan(layout));
+  const memory = new SharedArrayBuffer(rows * (8 * names.length + 4));
+  const copy: Batch = { rows, book: new Float64Array(0), fields: noFields(), labels, lines };
+  for (const [index, name] of names.entries()) {
+    copy.fields[name] = new Float64Array(memory, 8 * rows * index, rows);
+    copy.fields[name].set(fields[name]);
+  }
+  copy.lines = new Uint32Array(memory, 8 * rows * names.length, rows);
+  copy.lines.set(lines);
+  return copy;
 }
 
 /** A batch with its held fields in order. */
@@ -144,10 +169,9 @@ export async function holdParts(
     }
   }
   for (const shelf of shelves.values()) shelf.flush();
-  const heading = { file: table.file, container: table.container, names: table.names, sample: table.sample };
   for (const part of parts) {
     const { region } = shelves.get(shelfName(part, layout)) as Shelf;
-    part.held = new Held(region, heading, part === parts[0] ? problems : []);
+    part.held = new Held(region, table, part === parts[0] ? problems : []);
   }
 }
 
@@ -166,11 +190,16 @@ function toBatch(values: Float64Array, plan: Plan, lastLine: number): Batch {
   return batch;
 }
 
-export async function* heldBatches({ region }: Held, lastLine: number, layout: Layout): AsyncGenerator<Batch> {
+export async function* heldBatches({ rows: region }: Held, part: Part, layout: Layout): AsyncGenerator<Batch> {
+  if (Array.isArray(region)) {
+    for (const batch of region) yield copyBatch(batch);
+    return;
+  }
   const plan = heldPlan(layout);
   const width = widthOf(plan);
-  const step = pieceRows(plan.book.length / 4);
-  for (let from = 0; from < region.rows; from += step) {
+  const step = pieceRows(width / 4);
+  const [, lastLine] = part.span;
+  for (let from = part.start?.keyRow ?? 0; from < region.rows; from += step) {
     const values = readFrom(region.store, region.start + from * width, Math.min(step, region.rows - from) * width);
     if (values[0] > lastLine) return;
     yield { ...toBatch(values, plan, lastLine), labels: region.labels };

@@ -1,13 +1,12 @@
 // One table may hold many sequences: instruments, venues, days, numbered rollouts. They are told apart here.
-import { InputError } from "../common/input-error.js";
 import { type Clock, dayOf } from "./clock.js";
-import type { Reading } from "./dataset.js";
 import { errorAt } from "./errors.js";
 import type { Held } from "./held.js";
+import type { FeedState } from "./layouts/feed.js";
 import type { Layout } from "./layouts/layout.js";
 import { KEY_ROLES } from "./layouts/roles.js";
-import { MAX_PARTS } from "./limits.js";
-import { type Batch, type Plan, pickBatch, type Span, type Table } from "./table.js";
+import { type Batch, pickBatch, type Span } from "./table.js";
+import { isDated, SECONDS_PER_DAY } from "./times.js";
 
 const KEY_SEPARATOR = "\n";
 /** A sequence may run through midnight, but not over a night. */
@@ -25,8 +24,13 @@ interface Identity {
 
 /** One sequence of a table. */
 export interface Part extends Identity {
+  /** The lines to read. */
   span: Span;
   rows: number;
+  /** For updates: the rows that they make, where the first pass could tell. */
+  books?: number;
+  /** For updates: where the feed stood before the span, and after how many rows of its key. */
+  start?: { state: FeedState; keyRow: number };
   /** Of all days of its key, with those that only open a book. */
   keyRows: number;
   /** The texts of its first row, by role. */
@@ -40,15 +44,30 @@ export interface Part extends Identity {
 export interface Run extends Identity {
   from: number;
   to: number;
+  part: Part | undefined;
 }
 
 export function mayHoldSeveral({ plan }: Layout, clock: Clock): boolean {
   return clock.dated || KEY_ROLES.some((role) => plan.fields[role]);
 }
 
-function continues(columns: Float64Array[], row: number): boolean {
-  for (let i = 0; i < columns.length; i++) if (columns[i][row] !== columns[i][row - 1]) return false;
-  return true;
+/** The first row after `from` whose value differs. */
+function nextChange(column: Float64Array, from: number): number {
+  const value = column[from];
+  let row = from + 1;
+  while (row < column.length && column[row] === value) row++;
+  return row;
+}
+
+/** The first row after `from` that is dated on another day, or `end`. */
+function nextDay(seconds: Float64Array, day: number, from: number, end: number): number {
+  const midnight = day * SECONDS_PER_DAY;
+  let row = from + 1;
+  for (; row < end; row++) {
+    const sameDay = seconds[row] >= midnight && seconds[row] < midnight + SECONDS_PER_DAY;
+    if (!sameDay && isDated(seconds[row])) break;
+  }
+  return row;
 }
 
 function codeOf(columns: Float64Array[], row: number, base: number): number {
@@ -68,15 +87,15 @@ export class Splitter {
     const runs: Run[] = [];
     // Where instruments take turns each row is a run, so texts are joined once: by the labels, as digits of one number.
     const known = new Map<number, Identity>();
+    const changes = columns.map(() => 0);
     for (let from = 0; from < rows; ) {
       this.#day = (seconds && dayOf(seconds[from])) || this.#day;
-      let to = from + 1;
-      while (
-        to < rows &&
-        continues(columns, to) &&
-        !(seconds && dayOf(seconds[to]) > 0 && dayOf(seconds[to]) !== this.#day)
-      )
-        to++;
+      let to = rows;
+      for (let i = 0; i < columns.length; i++) {
+        if (changes[i] <= from) changes[i] = nextChange(columns[i], from);
+        to = Math.min(to, changes[i]);
+      }
+      if (seconds) to = nextDay(seconds, this.#day, from, to);
       const code = codeOf(columns, from, labels.length);
       let identity = known.get(code);
       if (!identity || !Object.is(identity.day, this.#day) || code > Number.MAX_SAFE_INTEGER) {
@@ -84,67 +103,11 @@ export class Splitter {
         identity = { key, day: this.#day, name: `${key} ${this.#day}` };
         known.set(code, identity);
       }
-      runs.push({ key: identity.key, day: identity.day, name: identity.name, from, to });
+      runs.push({ key: identity.key, day: identity.day, name: identity.name, from, to, part: undefined });
       from = to;
     }
     return runs;
   }
-}
-
-function surveyPlan({ plan, updates }: Layout): Plan {
-  const skim = ["symbol", updates?.opening?.[0] ?? ""];
-  const wanted: string[] = [...KEY_ROLES, "date", ...skim];
-  const fields = Object.fromEntries(Object.entries(plan.fields).filter(([name]) => wanted.includes(name)));
-  return { book: [], fields, time: plan.time, skim };
-}
-
-/** The parts of a table, from its key and time columns alone. */
-export async function survey(table: Table, layout: Layout, clock: Clock, reading: Reading): Promise<Part[]> {
-  const parts = new Map<string, Part>();
-  const keys = new Map<string, number>();
-  const timeless: string[] = [];
-  const splitter = new Splitter();
-  const [flagField = "", openingBits = 0] = layout.updates?.opening ?? [];
-  for await (const batch of table.batches(surveyPlan(layout), reading)) {
-    clock.localise(batch);
-    const { lines } = batch;
-    let details: Batch | undefined;
-    for (const { key, day, name, from, to } of splitter.runs(batch)) {
-      keys.set(key, (keys.get(key) ?? 0) + to - from);
-      let part = parts.get(name);
-      if (!part) {
-        details ??= batch.details?.() ?? batch;
-        const { fields, labels } = details;
-        if (fields[flagField]?.subarray(from, to).every((flags) => flags & openingBits)) continue;
-        if (fields.seconds && Number.isNaN(fields.seconds[from])) timeless.push(name);
-        const named = [...KEY_ROLES, "symbol"]
-          .filter((role) => fields[role])
-          .map((role) => [role, labels[fields[role][from]]]);
-        part = { key, day, name, span: [lines[from], 0], rows: 0, keyRows: 0, labels: Object.fromEntries(named) };
-        if (parts.set(name, part).size > MAX_PARTS) {
-          throw new InputError(`${table.file} has more than ${MAX_PARTS} instruments and days, which is the limit.`);
-        }
-      }
-      part.span[1] = lines[to - 1];
-      part.rows += to - from;
-    }
-  }
-  const found = [...parts.values()];
-  for (const part of found) part.keyRows = keys.get(part.key) ?? 0;
-  const stray = timeless.map((name) => parts.get(name)).find((part) => part?.rows === 1 && part.key !== "");
-  if (stray && keys.size > 1)
-    throw errorAt(
-      table.file,
-      stray.span[0],
-      "a lone row without a time, of no instrument above it. Remove it if it is a total.",
-    );
-  if (found.length === 1 && keys.size === 1) found[0].whole = true;
-  return found;
-}
-
-/** A book that is kept by updates needs its earlier days too. */
-export function spanToRead({ span }: Part, { updates }: Layout): Span {
-  return updates ? [1, span[1]] : span;
 }
 
 function belongs(run: Run, part: Part, { updates }: Layout): boolean {
@@ -153,7 +116,7 @@ function belongs(run: Run, part: Part, { updates }: Layout): boolean {
 
 export function rowsOfPart(batch: Batch, splitter: Splitter, part: Part, layout: Layout): Batch {
   if (part.whole) return batch;
-  const [first, last] = spanToRead(part, layout);
+  const [first, last] = part.span;
   const rows: number[] = [];
   for (const run of splitter.runs(batch)) {
     if (!belongs(run, part, layout)) continue;

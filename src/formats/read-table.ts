@@ -1,13 +1,13 @@
 import type { Sequence } from "../market/sequence.js";
 import type { ArrayColumns } from "./binary/arrays.js";
-import { Clock, dayOf, timesOf } from "./clock.js";
+import { Clock, countFrom, dayOf } from "./clock.js";
 import type { FileRef, Reader, Reading, ReadOptions } from "./dataset.js";
 import { heldBatches } from "./held.js";
 import type { Layout, Rows } from "./layouts/layout.js";
 import { recognise } from "./layouts/recognise.js";
 import { KEY_ROLES } from "./layouts/roles.js";
 import { openTable } from "./open-table.js";
-import { mayHoldSeveral, OneSequence, type Part, rowsOfPart, spanToRead } from "./parts.js";
+import { mayHoldSeveral, OneSequence, type Part, rowsOfPart } from "./parts.js";
 import { type ProblemKind, report } from "./problems.js";
 import { type Batch, type Table, withoutFields } from "./table.js";
 import { isDated } from "./times.js";
@@ -36,7 +36,7 @@ async function* tableBatches(
   const splitter = new OneSequence();
   const unknown = !part && mayHoldSeveral(layout, clock);
   const plan = withoutFields(layout.plan, part?.whole ? ["symbol", ...KEY_ROLES] : ["symbol"]);
-  for await (const batch of table.batches(plan, reading, part && spanToRead(part, layout))) {
+  for await (const batch of table.batches(plan, reading, part?.span)) {
     clock.localise(batch);
     if (unknown) splitter.check(batch, table.file);
     yield part ? rowsOfPart(batch, splitter, part, layout) : batch;
@@ -53,7 +53,8 @@ async function* withTimes(
     const first = Number.isNaN(day) ? batch.fields.seconds?.find((seconds) => seconds >= 0) : undefined;
     if (first !== undefined) day = isDated(first) ? dayOf(first) : 0;
     const { rows, book, fields, labels, lines } = batch;
-    if (rows > 0) yield { rows, book, fields, labels, lines, file, timeNs: timesOf(batch, day || 0) };
+    if (rows > 0)
+      yield { rows, book, fields, labels, lines, file, timeNs: fields.nanos && countFrom(day || 0, batch, 0, rows) };
   }
 }
 
@@ -74,9 +75,9 @@ export async function* readTable(
     const layout = await recognise(heading, options, holds);
     reading.onFormat?.(`${layout.format} (${heading.container})`);
     const batches = part?.held
-      ? heldBatches(part.held, part.span[1], layout)
+      ? heldBatches(part.held, part, layout)
       : tableBatches(table as Table, layout, part, options, reading);
-    yield* layout.toPieces(withTimes(batches, heading.file, part?.day), reading);
+    yield* layout.toPieces(withTimes(batches, heading.file, part?.day), reading, part?.start?.state);
   } finally {
     await table?.close?.();
   }
@@ -96,8 +97,16 @@ export async function countTableRows(
   }
 }
 
+/** At a depth of 0, a feed of updates counts its rows and records none. */
+async function countUpdates(content: TableContent, options: ReadOptions): Promise<number> {
+  let rows = 0;
+  for await (const piece of readTable(content, { ...options, depth: 0 }, {})) rows += piece.rows;
+  return rows;
+}
+
 export const reader: Reader<TableContent> = {
   read: ({ content, options }, reading) => readTable(content, options, reading),
+  // A part whose source does not state its rows is one of updates.
   count: async ({ content, options }) =>
-    content.part || content.arrays ? undefined : countTableRows(content.file, options),
+    content.part ? countUpdates(content, options) : content.arrays ? undefined : countTableRows(content.file, options),
 };

@@ -1,12 +1,15 @@
+import { isInputError } from "../common/input-error.js";
+import { sizeOf } from "./bytes.js";
 import { Clock } from "./clock.js";
 import type { ReadOptions, Source } from "./dataset.js";
 import { heldValues, holdParts } from "./held.js";
 import type { Layout } from "./layouts/layout.js";
 import { recognise } from "./layouts/recognise.js";
 import { sortNaturally } from "./names.js";
-import { mayHoldSeveral, type Part, spanToRead, survey } from "./parts.js";
+import { mayHoldSeveral, type Part } from "./parts.js";
 import { type TableContent, tableOf } from "./read-table.js";
 import { inMemory, onDisk, type Store } from "./store.js";
+import { skimParts } from "./survey.js";
 import type { Heading, Table } from "./table.js";
 import { dateText } from "./times.js";
 
@@ -34,13 +37,13 @@ function storeFor(parts: Part[], layout: Layout, budget: Budget): Store | undefi
     budget.bytes -= 8 * values;
     return inMemory(values);
   }
-  const spans = parts.map((part) => spanToRead(part, layout));
+  const spans = parts.map(({ span }) => span);
   const lines = spans.reduce((most, [, last]) => Math.max(most, last), 0);
   const cost = spans.reduce((all, [first, last]) => all + first * SKIP_COST + last - first, 0);
   return budget.disk && cost > DISK_COST * lines ? onDisk(values) : undefined;
 }
 
-function symbolOf({ labels }: Part, { symbols }: Heading): string | undefined {
+function symbolOf({ labels }: Pick<Part, "labels">, { symbols }: Heading): string | undefined {
   return labels.symbol || symbols?.get(labels.instrument) || labels.instrument || undefined;
 }
 
@@ -58,11 +61,14 @@ function instrumentNames(parts: Part[], heading: Heading): (string | undefined)[
   return parts.map((part, index) => `${symbolOf(part, heading) ?? ""}${ids[index]}${venues[index]}` || undefined);
 }
 
-/** Whether `--instrument` picks a source: by its whole name, its symbol, or its id. */
-export function isInstrument({ instrument, content }: Source, wanted: string): boolean {
-  const id = (content as TableContent).part?.labels.instrument;
+function goesBy(wanted: string, instrument?: string, id?: string): boolean {
   const names = [instrument, instrument?.replace(/[#@].*/, ""), id];
   return !instrument || names.some((name) => name?.toLowerCase() === wanted.toLowerCase());
+}
+
+/** Whether `--instrument` picks a source: by its whole name, its symbol, or its id. */
+export function isInstrument({ instrument, content }: Source, wanted: string): boolean {
+  return goesBy(wanted, instrument, (content as TableContent).part?.labels.instrument);
 }
 
 function partSources(whole: Source, parts: Part[], heading: Heading, layout: Layout): Source[] {
@@ -73,7 +79,7 @@ function partSources(whole: Source, parts: Part[], heading: Heading, layout: Lay
     const label = [instrument, date, part.labels.dayNumber, part.labels.sequence].filter(Boolean).join(" ");
     const content: TableContent = { ...(whole.content as TableContent), part };
     const name = parts.length > 1 ? `${whole.name} [${label}]` : whole.name;
-    return { ...whole, name, date, instrument, rows: layout.updates ? undefined : part.rows, content };
+    return { ...whole, name, date, instrument, rows: layout.updates ? part.books : part.rows, content };
   });
   return sortNaturally(sources, ({ name }) => name);
 }
@@ -95,12 +101,31 @@ interface Opened {
   clock: Clock;
 }
 
+async function partsOfUpdates(whole: Source, { table, layout, clock }: Opened, budget: Budget): Promise<Part[]> {
+  const { followParts } = await import("./follow.js");
+  const symbol = whole.options.instrument?.replace(/[#@].*/, "");
+  const isWanted = (labels: Part["labels"]): boolean =>
+    symbol === undefined || goesBy(symbol, symbolOf({ labels }, table), labels.instrument);
+  // A row of text takes up to twice the room that it does when it is held.
+  const room = sizeOf((whole.content as TableContent).file) > 2 * budget.bytes ? 0 : budget.bytes;
+  try {
+    const { parts, bytes } = await followParts(table, layout, clock, room, isWanted);
+    budget.bytes -= bytes;
+    return parts;
+  } catch (error) {
+    if (!isInputError(error)) throw error;
+    // A bad row is to fail the sequences that need it, when they are read, and no others.
+    return (await withTable(whole, ({ table, layout, clock }) => skimParts(table, layout, clock))) ?? [];
+  }
+}
+
 /** Splits the source of a whole table into its sequences. Only a table with dates or instruments is read through. */
 export async function splitTable(whole: Source, budget: Budget): Promise<Source[]> {
   const { instrument }: ReadOptions = whole.options;
-  const found = await withTable(whole, async ({ table, layout, clock }) => {
+  const found = await withTable(whole, async (opened) => {
+    const { table, layout, clock } = opened;
     if (!mayHoldSeveral(layout, clock)) return undefined;
-    const parts = await survey(table, layout, clock, {});
+    const parts = await (layout.updates ? partsOfUpdates(whole, opened, budget) : skimParts(table, layout, clock));
     return { sources: partSources(whole, parts, table, layout), layout };
   });
   if (!found) return [whole];

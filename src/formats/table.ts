@@ -77,12 +77,20 @@ export function allocateBatch(plan: Plan, rows: number): Batch {
   return { rows, book: new Float64Array(rows * plan.book.length), fields, labels: [], lines: new Uint32Array(rows) };
 }
 
+export function copyBatch({ rows, book, fields, labels, lines }: Batch): Batch {
+  const copies = noFields();
+  for (const name in fields) copies[name] = fields[name].slice();
+  return { rows, book: book.slice(), fields: copies, labels, lines: lines.slice() };
+}
+
 /** A copy of the given rows. */
 export function pickBatch({ rows, book, fields, labels, lines }: Batch, picked: ArrayLike<number>): Batch {
+  const columns = noFields();
+  for (const name in fields) columns[name] = pick(fields[name], picked);
   return {
     rows: picked.length,
     book: pick(book, picked, book.length / rows),
-    fields: Object.fromEntries(Object.entries(fields).map(([name, column]) => [name, pick(column, picked)])),
+    fields: columns,
     labels,
     lines: pick(lines, picked),
   };

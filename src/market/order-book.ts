@@ -7,6 +7,7 @@ export const ASK = -1;
 
 /** Up to this many levels are moved faster by a loop than by `splice`. */
 const SHORT_MOVE = 24;
+const SAVED_WIDTH = 4;
 
 /** A resting order. Only its book changes it. */
 export interface Order {
@@ -126,6 +127,21 @@ export class OrderBook {
     this.#bids.length = 0;
     this.#asks.length = 0;
     this.#orders = new OrderIndex();
+  }
+
+  /** Every order as its id, direction, price and size: the worst levels first, and each in its queue's order. */
+  save(): Float64Array {
+    const values: number[] = [];
+    for (const { direction, price, first } of [...this.#bids, ...this.#asks]) {
+      for (let order = first; order; order = order.behind) values.push(order.id, direction, price, order.size);
+    }
+    return new Float64Array(values);
+  }
+
+  restore(saved: Float64Array): void {
+    this.clear();
+    for (let at = 0; at < saved.length; at += SAVED_WIDTH)
+      this.add(saved[at], saved[at + 1], saved[at + 2], saved[at + 3]);
   }
 
   /** Writes the best `levels` levels into row `row` of a Sequence's `book`. */

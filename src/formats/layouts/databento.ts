@@ -1,12 +1,11 @@
 // Databento's MBP-10 and MBO schemas, from CSV, Parquet or DBN: databento.com/docs/schemas-and-data-formats.
 import { LEVEL_WIDTH } from "../../market/sequence.js";
 import type { ReadOptions } from "../dataset.js";
-import { REBUILT_LEVELS } from "../limits.js";
 import type { Heading } from "../table.js";
-import type { Layout } from "./layout.js";
+import { rebuilt } from "./feed.js";
+import { decode, type Layout, SIDES, type Updates } from "./layout.js";
+import { ACTIONS, OrderFeed, SNAPSHOT_FLAG } from "./order-feed.js";
 import { basePlan, columnsNamed, numberIn, rolesByName } from "./roles.js";
-
-export const SNAPSHOT_FLAG = 32;
 
 const RAW_PRICE_UNIT = 1e9;
 /** 2^63 − 1 stands for no price, and 2^32 − 1 for no size. */
@@ -70,18 +69,18 @@ export function databentoOrders(heading: Heading, options: ReadOptions): Layout 
   const flags = columnsNamed(heading, ["flags"])?.flags;
   if (flags !== undefined) plan.fields.flags = { column: flags, kind: "number" };
   const unit = priceUnit(heading, [columns.price]);
+  const updates: Updates = {
+    opening: flags === undefined ? undefined : ["flags", SNAPSHOT_FLAG],
+    decode(batch) {
+      decode(batch, "action", ACTIONS);
+      decode(batch, "side", SIDES);
+      cleanOrders(batch.fields.price, batch.fields.size, unit);
+    },
+    feed: (levels, reading) => new OrderFeed(heading.file, levels, reading, true),
+  };
   return {
     format: "Databento MBO",
     plan,
-    updates: flags === undefined ? {} : { opening: ["flags", SNAPSHOT_FLAG] },
-    async *toPieces(batches, reading) {
-      const { OrderFeed } = await import("./order-feed.js");
-      const feed = new OrderFeed(heading.file, options.depth ?? REBUILT_LEVELS, reading);
-      for await (const batch of batches) {
-        cleanOrders(batch.fields.price, batch.fields.size, unit);
-        yield* feed.apply(batch);
-      }
-      yield* feed.finish();
-    },
+    ...rebuilt(updates, options),
   };
 }

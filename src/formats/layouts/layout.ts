@@ -2,6 +2,7 @@ import type { Sequence } from "../../market/sequence.js";
 import type { Reading, ReadOptions } from "../dataset.js";
 import type { Batch, Heading, Plan } from "../table.js";
 import { plainName } from "./book-columns.js";
+import type { Feed, FeedState } from "./feed.js";
 
 /** A batch of one instrument. */
 export interface Rows extends Batch {
@@ -13,14 +14,18 @@ export interface Rows extends Batch {
 export interface Layout {
   format: string;
   plan: Plan;
-  /**
-   * For rows that are changes to a book rather than books. The layout is then given the instrument's earlier days too,
-   * with times below 0, which it applies and does not record. `opening` names a field and the bits in it that mark a
-   * row as the opening state, whose time belongs to no day.
-   */
-  updates?: { opening?: [field: string, bits: number] };
-  /** Messages alone give pieces of no levels. */
-  toPieces(batches: AsyncIterable<Rows>, reading: Reading): AsyncGenerator<Sequence>;
+  updates?: Updates;
+  /** Messages alone give pieces of no levels. `start` is where a feed of updates stood before the first row. */
+  toPieces(batches: AsyncIterable<Rows>, reading: Reading, start?: FeedState): AsyncGenerator<Sequence>;
+}
+
+/** For rows that are changes to a book rather than books. Those of other days are applied and not recorded. */
+export interface Updates {
+  /** A field, and the bits in it that mark a row as the opening state, whose time belongs to no day. */
+  opening?: [field: string, bits: number];
+  /** Turns a batch's fields into the numbers that the feed expects. */
+  decode(batch: Batch): void;
+  feed(levels: number, reading: Reading): Feed;
 }
 
 /** Undefined for a table that is not of this layout. */
@@ -41,7 +46,10 @@ export const SIDES: Record<string, number> = {
 /** A column of labels as numbers, in place; NaN for a word that is not listed. */
 export function decode({ labels, fields }: Batch, field: string, words: Record<string, number>): Float64Array {
   const codes = labels.map(plainName).map((word) => (Object.hasOwn(words, word) ? words[word] : Number.NaN));
-  const column = fields[field];
-  for (let row = 0; row < column.length; row++) column[row] = codes[column[row]];
+  return recode(fields[field], Float64Array.from(codes));
+}
+
+export function recode(column: Float64Array, codes: Float64Array): Float64Array {
+  for (let row = 0; row < column.length; row++) column[row] = codes[column[row] | 0];
   return column;
 }

@@ -1,70 +1,65 @@
 import { bestMatch } from "../../market/matching-engine.js";
-import { ASK, BID, type Order } from "../../market/order-book.js";
+import { ASK, BID, type Order, OrderBook } from "../../market/order-book.js";
 import {
   CROSS_TRADE,
   DELETION,
   EXECUTION,
   HIDDEN_EXECUTION,
   LIMIT_ORDER,
+  type Messages,
   PARTIAL_CANCEL,
-  type Sequence,
 } from "../../market/sequence.js";
 import { errorAt } from "../errors.js";
-import { SNAPSHOT_FLAG } from "./databento.js";
-import { decode, type Rows, SIDES } from "./layout.js";
-import { Recorder } from "./recorder.js";
+import type { Batch } from "../table.js";
+import { Feed } from "./feed.js";
 
 const [ADD, CANCEL, MODIFY, CLEAR, TRADE, FILL, NONE] = [0, 1, 2, 3, 4, 5, 6];
-const ACTIONS = { a: ADD, c: CANCEL, m: MODIFY, r: CLEAR, t: TRADE, f: FILL, n: NONE };
+export const ACTIONS = { a: ADD, c: CANCEL, m: MODIFY, r: CLEAR, t: TRADE, f: FILL, n: NONE };
 const TOP_OF_BOOK_OR_LEVEL_FLAGS = 64 | 16;
+export const SNAPSHOT_FLAG = 32;
 const GAP_FLAG = 4;
 const END_OF_EVENT_FLAG = 128;
+
+interface Open {
+  /** Size filled and not yet taken from the book, by order id. */
+  filled: Map<number, number>;
+  /** The last trade, while its fills are listed. `aggressor` is NaN where there is none. */
+  trade: { price: number; size: number; aggressor: number; hidden: number; auction: boolean } | undefined;
+  /**
+   * CME lists a new order before the removal of those that it traded with. An order that crosses the book therefore
+   * waits for the end of its event, so that no row shows a state that never stood.
+   */
+  waiting: Map<number, { side: number; price: number; size: number; line: number }>;
+}
 
 /**
  * Databento's market-by-order records as LOBSTER messages. A trade (T) and its fills (F) leave the book alone; the
  * cancel (C) or modification (M) that follows a fill at the same time is the execution. Size that trades without
  * leaving the book is a hidden execution.
  */
-export class OrderFeed extends Recorder {
-  /** Size filled and not yet taken from the book, by order id. */
-  readonly #filled = new Map<number, number>();
-  /** The last trade, while its fills are listed. `aggressor` is NaN where there is none. */
-  #trade?: { price: number; size: number; aggressor: number; hidden: number; auction: boolean };
+export class OrderFeed extends Feed<Open> {
+  protected readonly book = new OrderBook();
+  protected open: Open = { filled: new Map(), trade: undefined, waiting: new Map() };
 
-  /**
-   * CME lists a new order before the removal of those that it traded with. An order that crosses the book therefore
-   * waits for the end of its event, so that no row shows a state that never stood.
-   */
-  readonly #waiting = new Map<number, { side: number; price: number; size: number; line: number }>();
-
-  *apply(batch: Rows): Generator<Sequence> {
-    decode(batch, "action", ACTIONS);
-    decode(batch, "side", SIDES);
-    for (let row = 0; row < batch.rows; ) {
-      row = this.#applyFrom(batch, row);
-      if (this.full) yield* this.take();
-    }
-  }
-
-  *finish(): Generator<Sequence> {
+  close(): void {
     this.#closeTrade();
     this.#admit();
-    yield* this.take();
   }
 
-  /** Applies records until a piece is full, and returns the next row. */
-  #applyFrom({ rows, fields, lines, timeNs }: Rows, from: number): number {
+  protected closingRows(): number {
+    const { trade, waiting } = this.open;
+    return waiting.size + (trade && (trade.auction || trade.hidden > 0) ? 1 : 0);
+  }
+
+  applyRows({ fields, lines }: Batch, times: Float64Array, from: number, to: number): number {
     const { action, side, price, size, orderId, flags } = fields;
-    const times = timeNs as Float64Array;
+    const { filled, waiting } = this.open;
     let row = from;
     do {
       const flag = flags ? flags[row] : 0;
       if (action[row] !== FILL) this.#closeTrade();
-      if (times[row] !== this.timeNs && this.#filled.size > 0) this.#filled.clear();
-      if (
-        this.#waiting.size > 0 &&
-        (times[row] !== this.timeNs || action[row] === CLEAR || this.#waiting.has(orderId[row]))
-      )
+      if (times[row] !== this.timeNs && filled.size > 0) filled.clear();
+      if (waiting.size > 0 && (times[row] !== this.timeNs || action[row] === CLEAR || waiting.has(orderId[row])))
         this.#admit();
       this.timeNs = times[row];
       this.line = lines[row];
@@ -74,9 +69,20 @@ export class OrderFeed extends Recorder {
         throw errorAt(this.file, this.line, "this feed lists price levels, not orders. Use its MBP-10 schema.");
       }
       this.#applyRecord(action[row], orderId[row], side[row], price[row], size[row]);
-      if (this.#waiting.size > 0 && flag & (END_OF_EVENT_FLAG | SNAPSHOT_FLAG)) this.#admit();
-    } while (++row < rows && !this.full);
+      if (waiting.size > 0 && flag & (END_OF_EVENT_FLAG | SNAPSHOT_FLAG)) this.#admit();
+    } while (++row < to && !this.full);
     return row;
+  }
+
+  #record(type: number, orderId: number, size: number, price: number, direction: number): void {
+    const row = this.recordBook();
+    if (row < 0) return;
+    const messages = this.sheet.messages as Messages;
+    messages.type[row] = type;
+    messages.orderId[row] = orderId;
+    messages.size[row] = size;
+    messages.price[row] = price;
+    messages.direction[row] = direction;
   }
 
   #applyRecord(action: number, id: number, side: number, price: number, size: number): void {
@@ -84,7 +90,7 @@ export class OrderFeed extends Recorder {
     if (action === NONE) return;
     if (action === CLEAR) this.book.clear();
     else if (!usable || Number.isNaN(action)) this.report("unusable-record");
-    else if (action === TRADE) this.#trade = { price, size, aggressor: side, hidden: size, auction: false };
+    else if (action === TRADE) this.open.trade = { price, size, aggressor: side, hidden: size, auction: false };
     else if (action === FILL) this.#fill(id, side, size);
     else if (action === CANCEL) this.#cancel(this.book.find(id), size);
     else if (action === MODIFY) this.#modify(id, side, price, size);
@@ -98,35 +104,35 @@ export class OrderFeed extends Recorder {
 
   #add(id: number, side: number, price: number, size: number): void {
     if ((side !== BID && side !== ASK) || size === 0) this.report("unusable-record");
-    else if (bestMatch(this.book, side, price)) this.#waiting.set(id, { side, price, size, line: this.line });
+    else if (bestMatch(this.book, side, price)) this.open.waiting.set(id, { side, price, size, line: this.line });
     else this.#rest(id, side, price, size);
   }
 
   #rest(id: number, side: number, price: number, size: number): void {
     this.book.add(id, side, price, size);
-    this.record(LIMIT_ORDER, id, size, price, side);
+    this.#record(LIMIT_ORDER, id, size, price, side);
   }
 
   #admit(): void {
-    for (const [id, { side, price, size, line }] of this.#waiting) {
+    for (const [id, { side, price, size, line }] of this.open.waiting) {
       this.line = line;
       this.#rest(id, side, price, size);
     }
-    this.#waiting.clear();
+    this.open.waiting.clear();
   }
 
   #remove(order: Order, size: number, executed: boolean = false): void {
     const taken = this.book.reduce(order, size);
     const type = executed ? EXECUTION : order.size === 0 ? DELETION : PARTIAL_CANCEL;
-    this.record(type, order.id, taken, order.level.price, order.level.direction);
+    this.#record(type, order.id, taken, order.level.price, order.level.direction);
   }
 
   /** Executes what was filled of an order, up to `most`, and returns that size. */
   #execute(order: Order, most: number): number {
-    const filled = this.#filled.size > 0 ? (this.#filled.get(order.id) ?? 0) : 0;
+    const filled = this.open.filled.size > 0 ? (this.open.filled.get(order.id) ?? 0) : 0;
     const size = Math.min(filled, most, order.size);
     if (size > 0) {
-      this.#filled.set(order.id, filled - size);
+      this.open.filled.set(order.id, filled - size);
       this.#remove(order, size, true);
     }
     return size;
@@ -151,24 +157,25 @@ export class OrderFeed extends Recorder {
 
   #fill(id: number, side: number, size: number): void {
     const order = this.book.find(id);
-    const trade = this.#trade;
+    const trade = this.open.trade;
     if (trade && Number.isNaN(side)) trade.auction = true;
     // A resting order that is moved across the spread is listed among the fills of its own trade.
     if (!order || order.level.direction === trade?.aggressor) return;
-    const before = this.#filled.get(id) ?? 0;
+    const before = this.open.filled.get(id) ?? 0;
     const visible = Math.min(size, order.size - before);
-    this.#filled.set(id, before + visible);
+    this.open.filled.set(id, before + visible);
     if (trade) trade.hidden -= visible;
   }
 
   #closeTrade(): void {
-    const trade = this.#trade;
+    const trade = this.open.trade;
     if (!trade) return;
-    this.#trade = undefined;
+    this.open.trade = undefined;
     const { price, size, aggressor, hidden, auction } = trade;
     const [ask, bid] = [this.book.level(ASK, 0)?.price, this.book.level(BID, 0)?.price];
     const nearer = ask !== undefined && (bid === undefined || ask - price < price - bid) ? ASK : BID;
-    if (auction) this.record(CROSS_TRADE, this.reading.keepCodes ? -1 : Number.NaN, size, price, ASK);
-    else if (hidden > 0) this.record(HIDDEN_EXECUTION, 0, hidden, price, Number.isNaN(aggressor) ? nearer : -aggressor);
+    if (auction) this.#record(CROSS_TRADE, this.reading.keepCodes ? -1 : Number.NaN, size, price, ASK);
+    else if (hidden > 0)
+      this.#record(HIDDEN_EXECUTION, 0, hidden, price, Number.isNaN(aggressor) ? nearer : -aggressor);
   }
 }

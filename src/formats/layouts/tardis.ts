@@ -1,72 +1,60 @@
 // Tardis's incremental_book_L2: docs.tardis.dev/downloadable-csv-files.
-import type { Sequence } from "../../market/sequence.js";
+import { LevelBook } from "../../market/level-book.js";
 import type { ReadOptions } from "../dataset.js";
-import { REBUILT_LEVELS } from "../limits.js";
-import type { Heading } from "../table.js";
+import type { Batch, Heading } from "../table.js";
 import { isNumeric } from "../text/cells.js";
 import { parseTime } from "../times.js";
-import { decode, type Layout, type Rows, SIDES } from "./layout.js";
-import { Recorder } from "./recorder.js";
+import { Feed, rebuilt } from "./feed.js";
+import { decode, type Layout, recode, SIDES, type Updates } from "./layout.js";
 import { basePlan, columnsNamed, rolesByName } from "./roles.js";
 
 const BOOLEANS = { true: 1, false: 0, 1: 1, 0: 0 };
 
+interface Open {
+  started: boolean;
+  inSnapshot: boolean;
+  /** Whether an update has been applied and not yet recorded, and when it arrived. */
+  changed: boolean;
+  arrival: number;
+}
+
 /** Each row gives a level's new total. Rows that arrived together are one update, and make one book. */
-class LevelFeed extends Recorder {
-  #started = false;
-  #inSnapshot = false;
-  /** When the update that is being applied arrived; undefined between updates. */
-  #arrival?: number;
+class LevelFeed extends Feed<Open> {
+  protected readonly book = new LevelBook();
+  protected open: Open = { started: false, inSnapshot: false, changed: false, arrival: Number.NaN };
 
-  *apply(batch: Rows): Generator<Sequence> {
-    decode(batch, "snapshot", BOOLEANS);
-    decode(batch, "side", SIDES);
-    for (let row = 0; row < batch.rows; ) {
-      row = this.#applyFrom(batch, row);
-      if (this.full) yield* this.books();
-    }
+  close(): void {
+    if (this.open.changed) this.recordBook();
+    this.open.changed = false;
   }
 
-  *books(): Generator<Sequence> {
-    for (const piece of this.take()) yield { ...piece, messages: undefined };
+  protected closingRows(): number {
+    return Number(this.open.changed);
   }
 
-  closeUpdate(): void {
-    if (this.#arrival !== undefined) this.record(0, 0, 0, 0, 0);
-    this.#arrival = undefined;
-  }
-
-  #applyFrom({ rows, fields, lines, timeNs }: Rows, from: number): number {
-    const times = timeNs as Float64Array;
-    const { snapshot, side, price, size, arrival = times } = fields;
+  applyRows({ fields, lines }: Batch, times: Float64Array, from: number, to: number): number {
+    const { snapshot, side, price, size, arrival } = fields;
+    const { open } = this;
     let row = from;
     do {
       const isSnapshot = snapshot[row] === 1;
-      if (arrival[row] !== this.#arrival || (isSnapshot && !this.#inSnapshot)) this.closeUpdate();
-      if (isSnapshot && !this.#inSnapshot) this.book.clear();
-      this.#inSnapshot = isSnapshot;
-      this.#started ||= isSnapshot;
+      const later = arrival ? arrival[row] !== open.arrival : times[row] !== this.timeNs;
+      if (later || (isSnapshot && !open.inSnapshot)) this.close();
+      if (isSnapshot && !open.inSnapshot) this.book.clear();
+      open.inSnapshot = isSnapshot;
+      open.started ||= isSnapshot;
+      if (arrival) open.arrival = arrival[row];
       this.timeNs = times[row];
       this.line = lines[row];
-      if (!this.#started) this.report("before-snapshot");
+      if (!open.started) this.report("before-snapshot");
       else if (!(Number.isFinite(side[row] + price[row] + size[row] + snapshot[row]) && size[row] >= 0))
         this.report("unusable-record");
       else {
-        this.#arrival = arrival[row];
-        this.#set(side[row], price[row], size[row]);
+        open.changed = true;
+        this.book.set(side[row], price[row], size[row]);
       }
-    } while (++row < rows && !this.full);
+    } while (++row < to && !this.full);
     return row;
-  }
-
-  /** A level is one anonymous order. Its size is set rather than summed, which keeps every digit of it. */
-  #set(side: number, price: number, size: number): void {
-    const { book } = this;
-    let level = book.levelAt(side, price);
-    if (size > 0) {
-      level ??= book.add(Number.NaN, side, price, 1).level;
-      level.size = size;
-    } else if (level?.first) book.reduce(level.first, Number.POSITIVE_INFINITY);
   }
 }
 
@@ -83,23 +71,17 @@ export function tardisUpdates(heading: Heading, options: ReadOptions): Layout | 
   if (arrival !== undefined && arrival !== roles.time) {
     plan.fields.arrival = { column: arrival, kind: isNumeric(heading.sample[0][arrival]) ? "id" : "label" };
   }
-  return {
-    format: "Tardis incremental L2",
-    plan,
-    updates: {},
-    async *toPieces(batches, reading) {
-      const feed = new LevelFeed(heading.file, options.depth ?? REBUILT_LEVELS, reading);
-      for await (const batch of batches) {
-        const { arrival } = batch.fields;
-        // Labels are numbered anew in each batch, so an arrival time that was saved as text is compared by its value.
-        if (plan.fields.arrival?.kind === "label")
-          batch.fields.arrival = arrival.map((label) => microseconds(batch.labels[label]));
-        yield* feed.apply(batch);
-      }
-      feed.closeUpdate();
-      yield* feed.books();
+  const updates: Updates = {
+    decode(batch) {
+      decode(batch, "snapshot", BOOLEANS);
+      decode(batch, "side", SIDES);
+      // Labels are numbered anew in each batch, so an arrival time that was saved as text is compared by its value.
+      if (plan.fields.arrival?.kind === "label")
+        recode(batch.fields.arrival, Float64Array.from(batch.labels, microseconds));
     },
+    feed: (levels, reading) => new LevelFeed(heading.file, levels, reading, false),
   };
+  return { format: "Tardis incremental L2", plan, ...rebuilt(updates, options) };
 }
 
 function microseconds(text: string): number {

@@ -50,6 +50,8 @@ class Scanner {
   /** The last column to look at. */
   readonly last: number;
   readonly skims: boolean;
+  /** The few numbers of a message differ from those above, and are converted sooner than compared. */
+  readonly compares: boolean;
   /** Where the row above starts, and the length of each of its cells with the delimiter. */
   above = 0;
   readonly lengths: Int32Array;
@@ -94,6 +96,7 @@ class Scanner {
       this.kinds[column] = kind;
       this.offsets[column] = (width + index) * rows;
     }
+    this.compares = width > 0 || this.kinds.some((kind) => kind < TIME);
     this.skims = plan.skim !== undefined;
     this.last = plan.skim ? this.kinds.findLastIndex((kind) => kind !== SKIP) : columns - 1;
     this.values = new Float64Array(rows * (width + fieldNames(plan).length));
@@ -129,7 +132,7 @@ class Scanner {
   row(start: number, row: number): number {
     const { bytes, words, delimiter, point, kinds, offsets, strides, values, last, lengths } = this;
     // Each mended cell is counted, so after the first none is passed over.
-    let tries = row > 0 && this.mended.length === 0 ? TRIES : 0;
+    let tries = row > 0 && this.compares && this.mended.length === 0 ? TRIES : 0;
     if (tries > 0) this.repeat(row);
     let above = this.above;
     this.above = start;
