@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../common/input-error.js";
 import type { FileRef } from "./dataset.js";
@@ -21,29 +21,37 @@ export function startsWith(bytes: Buffer, magic: string): boolean {
   return bytes.toString("latin1", 0, magic.length) === magic;
 }
 
-/** Up to `length` bytes of a file on disk, in `room` or else in new memory, and the file's size. */
-function readAt(path: string, start: number, length: number, room?: Buffer): { bytes: Buffer; size: number } {
+/** Fills `room` from a file on disk, and returns the part that it filled, which is shorter where the file ends. */
+function readAt(path: string, start: number, room: Buffer): Buffer {
   const descriptor = openSync(path, "r");
   try {
-    const { size } = fstatSync(descriptor);
-    const count = Math.max(0, Math.min(size - start, length));
-    const bytes = room ?? Buffer.allocUnsafeSlow(count);
-    return { bytes: bytes.subarray(0, count > 0 ? readSync(descriptor, bytes, 0, count, start) : 0), size };
+    let filled = 0;
+    for (let count = 1; count > 0 && filled < room.length; filled += count)
+      count = readSync(descriptor, room, filled, room.length - filled, start + filled);
+    return room.subarray(0, filled);
   } finally {
     closeSync(descriptor);
   }
 }
 
-/** Synchronous reads are several times faster than a stream for small files. Between blocks, other work gets a turn. */
-async function* storedBytes({ path, member }: FileRef): AsyncGenerator<Buffer> {
-  const { start = 0, packedSize = Number.POSITIVE_INFINITY } = member ?? {};
-  let room: Buffer | undefined;
-  for (let done = 0; ; await setImmediate()) {
-    const { bytes, size } = readAt(path, start + done, Math.min(packedSize - done, BLOCK_BYTES), room);
-    done += bytes.length;
-    yield bytes;
-    if (done >= Math.min(size - start, packedSize)) return;
-    room ??= Buffer.allocUnsafeSlow(BLOCK_BYTES);
+/** Buffers of readings that have ended. New memory for each small file would cost more than reading into it. */
+const spareRooms: Buffer[] = [];
+
+/**
+ * Each block overwrites the last, and none may be used once the generator has been closed. Synchronous reads are several
+ * times faster than a stream for small files. Between blocks, other work gets a turn.
+ */
+export async function* storedBytes(path: string, start = 0, length = Number.POSITIVE_INFINITY): AsyncGenerator<Buffer> {
+  const room = spareRooms.pop() ?? Buffer.allocUnsafeSlow(BLOCK_BYTES);
+  try {
+    for (let done = 0; ; await setImmediate()) {
+      const bytes = readAt(path, start + done, room.subarray(0, Math.min(length - done, BLOCK_BYTES)));
+      done += bytes.length;
+      yield bytes;
+      if (bytes.length < BLOCK_BYTES) return;
+    }
+  } finally {
+    spareRooms.push(room);
   }
 }
 
@@ -73,7 +81,7 @@ async function peek(stream: AsyncGenerator<Buffer>): Promise<Peeked> {
 /** A file's content in blocks, unpacked if it is compressed. `packed` tells whether it was. */
 export async function openBytes(file: FileRef): Promise<Peeked & { packed: boolean }> {
   const { member } = file;
-  const stored = storedBytes(file);
+  const stored = storedBytes(file.path, member?.start, member?.packedSize);
   const outer = await peek(member ? (await import("./unpack.js")).unzipMember(stored, member, nameOf(file)) : stored);
   const packing = packingOf(outer.head);
   if (!packing) return { ...outer, packed: member?.deflated ?? false };
@@ -107,10 +115,12 @@ export async function hold(file: FileRef, chunks: AsyncIterable<Buffer>): Promis
 
 /** The size of a file that is held or stored plain. */
 export function sizeOf({ path, member, held }: FileRef): number {
-  return held?.length ?? member?.packedSize ?? readAt(path, 0, 0).size;
+  return held?.length ?? member?.packedSize ?? statSync(path).size;
 }
 
 /** A range of such a file, in memory of its own; shorter where the file ends. */
 export function readRange({ path, member, held }: FileRef, start: number, length: number): Uint8Array {
-  return held ? held.slice(start, start + length) : readAt(path, (member?.start ?? 0) + start, length).bytes;
+  if (held) return held.slice(start, start + length);
+  const from = (member?.start ?? 0) + start;
+  return readAt(path, from, Buffer.allocUnsafeSlow(Math.max(0, Math.min(statSync(path).size - from, length))));
 }

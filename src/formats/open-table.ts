@@ -1,13 +1,10 @@
 import { nameOf, openBytes, sizeOf, startsWith } from "./bytes.js";
 import type { FileRef } from "./dataset.js";
-import { BLOCK_BYTES } from "./limits.js";
 import { refusal } from "./refusals.js";
 import type { Table } from "./table.js";
 import { openTextTable } from "./text/text-table.js";
 
 type Opener = (chunks: AsyncGenerator<Buffer>, file: FileRef, packed: boolean) => Promise<Table | undefined>;
-
-const USUAL_COMPRESSION = 15;
 
 /** Binary files of rows and columns, by their first bytes. Any other file is taken as text. */
 const CONTAINERS: [magic: string, load: () => Promise<{ open: Opener }>][] = [
@@ -22,11 +19,9 @@ export async function openTable(file: FileRef): Promise<Table | undefined> {
   try {
     const refused = refusal(head, nameOf(file));
     if (refused) throw refused;
-    // Only a file that fills its first block can be large.
-    const size = (): number =>
-      head.length < BLOCK_BYTES / 8 ? head.length : sizeOf(file) * (packed ? USUAL_COMPRESSION : 1);
+    const plain = packed || file.member ? undefined : { path: file.path, size: () => sizeOf(file) };
     const load = CONTAINERS.find(([magic]) => startsWith(head, magic))?.[1];
-    table = load ? await (await load()).open(chunks, file, packed) : await openTextTable(chunks, nameOf(file), size);
+    table = load ? await (await load()).open(chunks, file, packed) : await openTextTable(chunks, nameOf(file), plain);
     return table && { ...table, close };
   } finally {
     if (!table) await close();

@@ -3,12 +3,14 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { splitCount } from "../../dist/formats/binary/columns.js";
+import { storedBytes } from "../../dist/formats/bytes.js";
 import { openData } from "../../dist/formats/open.js";
 import { readWhole } from "../../dist/formats/read.js";
 import { splitTable } from "../../dist/formats/table-sources.js";
 import { scan } from "../../dist/formats/text/scanner.js";
 import { openTextTable } from "../../dist/formats/text/text-table.js";
 import { sliceRows } from "../../dist/market/sequence.js";
+import { concatenate } from "../../dist/stats/arrays.js";
 import { Random } from "../../dist/stats/random.js";
 import { OPENING_ROWS, orderFlow } from "./market.js";
 import { contents, fileOf, folderOf, pairOf, readAll, readOne, refuses, tally } from "./support.js";
@@ -394,21 +396,19 @@ test("the clock takes the first book of each step, or the one that stands, acros
 });
 
 test("threads change neither the rows nor the line of an error", async () => {
+  const COPIES = Math.ceil(20_000 / flow.rows);
   const scanned = async (text, threads) => {
-    const bytes = Buffer.from(text);
-    const chunks = Array.from({ length: Math.ceil(bytes.length / 1e5) }, (_, i) =>
-      bytes.subarray(i * 1e5, (i + 1) * 1e5),
-    );
-    const table = await openTextTable(chunks, "a.csv", () => 2 ** 40);
+    const path = fileOf(text);
+    const table = await openTextTable(storedBytes(path), path, { path, size: () => 2 ** 40 });
     const batches = [];
     for await (const batch of table.batches({ book: [0, 1, 39], fields: {} }, { threads })) batches.push(batch);
-    return batches;
+    return ["book", "lines"].map((column) => concatenate(batches.map((batch) => batch[column])));
   };
-  const text = lobsterBooks(flow);
+  const text = lobsterBooks(flow).repeat(COPIES);
   assert.deepEqual(await scanned(text, 2), await scanned(text, 1));
   await assert.rejects(scanned(`${text}x${text}y${text}`, 2), {
     name: "InputError",
-    message: new RegExp(`line ${flow.rows + 1}: found "x`),
+    message: new RegExp(`line ${COPIES * flow.rows + 1}: found "x`),
   });
 });
 

@@ -172,6 +172,8 @@ async function readMetadata(chunks: AsyncGenerator<Buffer>, file: string): Promi
   let bytes: Buffer = Buffer.alloc(0);
   let end = PREFIX_BYTES;
   while (bytes.length < end) {
+    // The next block may overwrite this one.
+    bytes = Buffer.from(bytes);
     const { value, done } = await chunks.next();
     if (done) throw damaged(file, "DBN", "it ends inside its metadata");
     bytes = bytes.length > 0 ? Buffer.concat([bytes, value]) : value;

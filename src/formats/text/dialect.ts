@@ -108,7 +108,12 @@ function readOpening(block: Block, file: string, above: Line[], rows: Line[], de
       .map((row) =>
         Array.from({ length: columns }, (_, column) => row[column]?.slice(0, SAMPLE_CELL_CHARACTERS) ?? ""),
       ),
-    data: { bytes: block.bytes.subarray(start), firstLine: number, lines: block.lines - (number - block.firstLine) },
+    data: {
+      ...block,
+      bytes: block.bytes.subarray(start),
+      firstLine: number,
+      lines: block.lines - (number - block.firstLine),
+    },
     titleLines: titles.length,
   };
 }

@@ -1,14 +1,12 @@
 import { Tinypool } from "tinypool";
-import type { Plan } from "../table.js";
-import type { Block } from "./blocks.js";
-import type { Dialect } from "./dialect.js";
-import { scan } from "./scanner.js";
+import { type Range, scanRange } from "./scan-range.js";
 
-export default function scanBlock({ block, dialect, plan }: { block: Block; dialect: Dialect; plan: Plan }): unknown {
-  const bytes = Buffer.from(block.bytes.buffer, block.bytes.byteOffset, block.bytes.length);
-  const batch = scan({ ...block, bytes }, dialect, plan);
-  const memory = [batch.book.buffer, batch.lines.buffer];
+/** Without a range, it only shows that the thread has started. */
+export default async function scanOnWorker(range?: Range): Promise<unknown> {
+  if (!range) return undefined;
+  const scanned = await scanRange(range, 1);
+  const memory = scanned.batches.flatMap(({ book, lines }) => [book.buffer, lines.buffer]);
   // Tinypool's way to hand memory over rather than copy it.
-  const movable = { [Tinypool.transferableSymbol]: memory, [Tinypool.valueSymbol]: batch };
+  const movable = { [Tinypool.transferableSymbol]: memory, [Tinypool.valueSymbol]: scanned };
   return Tinypool.move(movable as never);
 }

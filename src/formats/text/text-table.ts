@@ -1,5 +1,6 @@
 import { InputError } from "../../common/input-error.js";
 import { NotData } from "../errors.js";
+import { BLOCK_BYTES } from "../limits.js";
 import { report } from "../problems.js";
 import { ALL_LINES, type Batch, type Plan, type Span, type Table, withoutFields } from "../table.js";
 import { type Block, LF, lineBlocks } from "./blocks.js";
@@ -8,6 +9,12 @@ import { blankLineEnd, scan } from "./scanner.js";
 
 /** Below this, starting threads takes longer than they save. */
 const THREADED_BYTES = 2 ** 27;
+
+/** A file that is not packed, so that any thread can read any part of it. */
+interface Plain {
+  path: string;
+  size(): number;
+}
 
 interface OpenText extends Opening {
   /** The blocks after the first. */
@@ -25,11 +32,14 @@ async function openText(chunks: AsyncIterable<Buffer>, file: string): Promise<Op
     );
   }
   let opening = findOpening(head, file);
-  // The only row of a file may lack its line feed, and so stand in a block of its own.
-  const next: Block | undefined = opening ? undefined : (await blocks.next()).value;
-  if (next) {
-    head = { bytes: Buffer.concat([head.bytes, next.bytes]), firstLine: 1, lines: head.lines + next.lines };
-    opening = findOpening(head, file);
+  if (!opening) {
+    // The only row of a file may lack its line feed, and so stand in a block of its own, which overwrites this one.
+    head = { ...head, bytes: Buffer.from(head.bytes) };
+    const next: Block | undefined = (await blocks.next()).value;
+    if (next) {
+      head = { ...next, bytes: Buffer.concat([head.bytes, next.bytes]), firstLine: 1, lines: head.lines + next.lines };
+      opening = findOpening(head, file);
+    }
   }
   if (opening) return { ...opening, blocks };
   const filled = head.bytes
@@ -54,27 +64,23 @@ async function* blocksWithin({ data, blocks }: OpenText, [first, last]: Span): A
   }
 }
 
-async function* scanBlocks(
-  blocks: AsyncGenerator<Block>,
-  dialect: Dialect,
-  plan: Plan,
-  threads: number,
-): AsyncGenerator<Batch> {
-  if (threads > 1 && !plan.skim) yield* (await import("./scan-pool.js")).scanOnThreads(blocks, dialect, plan, threads);
-  else {
-    for await (const block of blocks) {
-      const batch = scan(block, dialect, plan.skim ? withoutFields(plan, plan.skim) : plan);
-      if (plan.skim) batch.details = () => scan(block, dialect, plan);
-      yield batch;
-    }
-  }
+/** About how many bytes of the span are left to read. Only a file that has filled a block can be large. */
+function bytesAfter({ bytes, end, firstLine, lines }: Block, { size }: Plain, [, last]: Span): number {
+  if (end < BLOCK_BYTES / 2) return 0;
+  return Math.min(size() - end, ((last - firstLine) * bytes.length) / lines);
 }
 
-/** Delimited text as a table; undefined if it has no rows. `size` tells about how many bytes it has. */
+function scanned(block: Block, dialect: Dialect, plan: Plan): Batch {
+  const batch = scan(block, dialect, plan.skim ? withoutFields(plan, plan.skim) : plan);
+  if (plan.skim) batch.details = () => scan(block, dialect, plan);
+  return batch;
+}
+
+/** Delimited text as a table; undefined if it has no rows. */
 export async function openTextTable(
   chunks: AsyncIterable<Buffer>,
   file: string,
-  size: () => number,
+  plain?: Plain,
 ): Promise<Table | undefined> {
   const text = await openText(chunks, file);
   if (!text) return undefined;
@@ -87,14 +93,17 @@ export async function openTextTable(
     async *batches(plan, reading, span = ALL_LINES) {
       const { threads = 1 } = reading;
       if (span[0] <= text.data.firstLine) report(reading, "title-lines", file, 1, titleLines);
-      for await (const batch of scanBlocks(
-        blocksWithin(text, span),
-        dialect,
-        plan,
-        threads > 1 && size() >= THREADED_BYTES ? threads : 1,
-      )) {
+      const noted = (batch: Batch): Batch => {
         report(reading, "stray-space", file, batch.mended?.[0], batch.mended?.length);
-        yield batch;
+        return batch;
+      };
+      for await (const block of blocksWithin(text, span)) {
+        yield noted(scanned(block, dialect, plan));
+        if (threads <= 1 || !plain || plan.skim || bytesAfter(block, plain, span) < THREADED_BYTES) continue;
+        const { scanOnThreads } = await import("./scan-pool.js");
+        for await (const batch of scanOnThreads(plain.path, block, span[1], { dialect, plan, threads }))
+          yield noted(batch);
+        return;
       }
     },
     async count() {
