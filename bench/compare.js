@@ -1,29 +1,16 @@
 // Whole processes of the command line on folders cut from the market data in ../shared: the median time and the peak memory.
 // With the argument "large", ten times the lab-sized folder and one 2 GB file, which need 11 GB of temporary space.
-import { spawnSync } from "node:child_process";
 import { appendFileSync, readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { median } from "../dist/stats/describe.js";
 import { AAPL, BIN, GOOG, needsShared, SHARED, scratch } from "../test/support/harness.js";
 import { CASES, labSized, writeBenchFolder } from "../test/support/reference-cases.js";
-
-const REPORT_MEMORY = `data:text/javascript,import { isMainThread } from "node:worker_threads";
-  if (isMainThread) process.on("exit", () => console.error("peak", process.resourceUsage().maxRSS));`;
+import { timeProcess } from "./timing.js";
 
 function time(title, runs, args) {
-  let megabytes = 0;
-  const seconds = Array.from({ length: runs }, () => {
-    const start = performance.now();
-    const { status, stderr } = spawnSync(process.execPath, ["--import", REPORT_MEMORY, BIN, ...args], {
-      encoding: "utf8",
-    });
-    if (status !== 0) throw new Error(`${title} failed: ${stderr}`);
-    megabytes = Math.max(megabytes, Number(/peak (\d+)/.exec(stderr)[1]) / 1024);
-    return (performance.now() - start) / 1000;
-  });
-  console.log(`${title.padEnd(52)} ${median(seconds).toFixed(2).padStart(7)} s ${megabytes.toFixed(0).padStart(5)} MB`);
+  const { seconds, megabytes } = timeProcess([BIN, ...args], runs);
+  console.log(`${title.padEnd(52)} ${seconds.toFixed(2).padStart(7)} s ${megabytes.toFixed(0).padStart(5)} MB`);
 }
 
 function usual(folder) {

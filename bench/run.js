@@ -3,7 +3,16 @@ import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { choose } from "../dist/common/choose.js";
 
-const BENCHMARKS = ["compare", "networks", "reading", "generators", "learned-models", "facts", "calibration"];
+const BENCHMARKS = [
+  "compare",
+  "networks",
+  "commands",
+  "reading",
+  "generators",
+  "learned-models",
+  "facts",
+  "calibration",
+];
 const DEFAULTS = ["compare", "networks"];
 
 const asked = process.argv.slice(2).map((name) => choose("benchmark", name, BENCHMARKS));
