@@ -47,6 +47,8 @@ const NUMBERS = {
   priceScale: POSITIVE,
 };
 
+const LISTS = ["conditional", "oracles", "plugins"] as const;
+
 /** The entries of `known` that `asked` names, in their own order, so that the order of asking changes nothing. */
 function chooseAll<Name extends string>(what: string, asked: readonly string[], known: readonly Name[]): Name[] {
   if (!Array.isArray(asked) || asked.length === 0) throw new InputError(`Expected a list of one ${what} or more.`);
@@ -70,6 +72,8 @@ export function withJob<Value>(options: CompareOptions, work: (job: Job) => Prom
 
 async function runJob<Value>(options: CompareOptions, work: (job: Job) => Promise<Value>): Promise<Value> {
   checkOptions(options, NUMBERS);
+  const lone = LISTS.find((name) => !Array.isArray(options[name] ?? []));
+  if (lone) throw new InputError(`${lone} must be a list.`);
   const protocol = choose("protocol", options.protocol ?? "robust", PROTOCOLS);
   const measures = chooseAll("measure", options.only ?? DEFAULT_MEASURES, MEASURES);
   const threads = options.threads ?? availableParallelism();

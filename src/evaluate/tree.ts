@@ -5,7 +5,7 @@ import type { LeaderboardRow, Result, Spread } from "../result/result.js";
 import { deviation, mean } from "../stats/describe.js";
 import { averageData, averageModels } from "./conclude/average.js";
 import { conclude } from "./conclude/conclude.js";
-import { isRanked, markIfEmpty, starvesMind } from "./conclude/ranking.js";
+import { isRanked, markIfEmpty } from "./conclude/ranking.js";
 import { sharedScores } from "./conclude/summary.js";
 import { type Entry, type Evaluation, evaluate } from "./evaluate.js";
 import { type Group, groupByInstrument } from "./instruments.js";
@@ -67,8 +67,13 @@ export async function findStockDays(job: Job, folders: BenchFolder[], notes: str
   return [...days.values()];
 }
 
+/** A model that lacks MIND on a day when another has it gets none at all, since its mean would be over other days. */
 function measurementsOf(days: Measured[], name: string): Measurement[] {
-  return days.flatMap(({ models }) => models.filter((model) => model.name === name));
+  const own = days.flatMap(({ models }) => models.filter((model) => model.name === name));
+  const hasGap = days.some(
+    ({ models }) => models.some(({ lobId }) => lobId) && models.some((model) => model.name === name && !model.lobId),
+  );
+  return hasGap ? own.map((model) => ({ ...model, lobId: null })) : own;
 }
 
 /** The models on these days, and the days that all of them have. Where they share none, every day counts. */
@@ -83,7 +88,7 @@ function spreadOf(values: (number | undefined)[]): Spread | null {
   return known.length > 0 ? { mean: mean(known), deviation: known.length > 1 ? deviation(known) : null } : null;
 }
 
-function leaderboard(days: Measured[], scores: string[], measures: readonly ("mind" | "l1")[]): LeaderboardRow[] {
+function leaderboard(days: Measured[], scores: string[]): LeaderboardRow[] {
   const { names, common } = commonGround(days);
   const rows = names.map((model) => {
     const own = measurementsOf(common, model);
@@ -102,7 +107,7 @@ function leaderboard(days: Measured[], scores: string[], measures: readonly ("mi
       impact: spreadOf(own.map(({ impact }) => impact?.distance.value)),
     };
   });
-  const by = measures.find((measure) => rows.every((row) => !row.ranked || row[measure]));
+  const by = (["mind", "l1"] as const).find((measure) => rows.every((row) => !row.ranked || row[measure]));
   const key = (row: (typeof rows)[number]): number =>
     (by && row.ranked ? row[by]?.mean : undefined) ?? Number.MAX_VALUE;
   return rows
@@ -137,11 +142,10 @@ export async function compareStockDays(job: Job, found: readonly StockDay[], not
     runtime: common[0].runtime,
     notes: [...notes, ...days.flatMap((day) => day.notes)],
   };
-  const measures = starvesMind(evaluation) ? (["l1"] as const) : (["mind", "l1"] as const);
   const stocks = [...new Set(days.map(({ stock }) => stock))].map((stock) => {
     const own = days.filter((day) => day.stock === stock);
-    return { stock, rows: leaderboard(own, scores, measures) };
+    return { stock, rows: leaderboard(own, scores) };
   });
-  const board = { figuresFrom: ordered[0].label, overall: leaderboard(days, scores, measures), stocks };
+  const board = { figuresFrom: ordered[0].label, overall: leaderboard(days, scores), stocks };
   return { ...conclude(job, evaluation, scores), leaderboard: board };
 }

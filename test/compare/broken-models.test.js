@@ -27,11 +27,20 @@ test("a model of nothing but NaN has no rank, fails any limit, and takes no scor
   assert.match(await report(result, "html"), /diverged gave only empty books/);
 });
 
-test("a model so short that it leaves all the others three windows puts the ranking on L1", async () => {
+test("a model of three windows gets no MIND, and leaves that of the others as it was", async () => {
   const result = await compare(real, { ...working, cut: market(4, { sequences: 1, rows: 120 }) }, OPTIONS);
-  assert.deepEqual([sound.ranking.by, result.models[0].lobId.windows], ["mind", 3]);
+  assert.equal(sound.ranking.by, "mind");
+  assert.deepEqual(
+    result.models.map(({ lobId }) => lobId),
+    [...sound.models.map(({ lobId }) => lobId), null],
+  );
   assert.deepEqual([result.ranking.by, result.ranking.mind, ranks(result)], ["l1", null, [1, 2, 3]]);
-  assert.match(result.notes.join(), /because cut is so short/);
+  assert.match(result.models[2].skipped.find(({ what }) => what === "lob-id").why, /it has 3 windows/);
+});
+
+test("a lone name in place of a list is refused", async () => {
+  for (const name of ["conditional", "oracles", "plugins"])
+    await assert.rejects(compare(real, working, { [name]: "better" }), { message: `${name} must be a list.` });
 });
 
 test("one row is not said to be like the real data, nor does it pass a multiple of its floor", async () => {

@@ -37,7 +37,21 @@ test("each instrument is compared by itself, on its own tick", async () => {
   }
 });
 
-test("so it is in LOB-Bench folders, alone or in a tree", async () => {
+test("a model too short for MIND on one instrument is not ranked by its MIND on the other", async () => {
+  writeInstrument("short", "AAA", narrowToo);
+  writeInstrument("short", "BBB", market(4, { sequences: 1, rows: 50 }), 10);
+  const options = { ...OPTIONS, only: ["scores", "lob-id"] };
+  const { leaderboard, ranking, models } = await compare("real", ["good", "short"], options);
+  const hasMind = (rows) => rows.find(({ model }) => model === "short").mind !== null;
+  assert.deepEqual([leaderboard.overall, ...leaderboard.stocks.map(({ rows }) => rows)].map(hasMind), [
+    false,
+    true,
+    false,
+  ]);
+  assert.deepEqual([ranking.by, models[0].lobId.windows > 0, models[1].lobId], ["l1", true, null]);
+});
+
+test("instruments are told apart in LOB-Bench folders, alone or in a tree", async () => {
   const plain = await compare("real", ["good", "swapped"], OPTIONS);
   for (const model of ["good", "swapped"]) {
     cpSync("real", `tree/${model}/data_real`, { recursive: true });

@@ -6,7 +6,7 @@ import type { Evaluation } from "../evaluate.js";
 import type { Job } from "../job.js";
 import { summariseDrift } from "./drift.js";
 import { notesOnResult } from "./notes.js";
-import { isRanked, markIfEmpty, placeOf, rank, starvesMind } from "./ranking.js";
+import { isRanked, markIfEmpty, placeOf, rank } from "./ranking.js";
 import { sharedConditionals, sharedScores, summarise } from "./summary.js";
 
 /** Summarises and ranks the models, and reads off every estimate. */
@@ -19,7 +19,6 @@ export function conclude(
   const marked = evaluation.models.map(markIfEmpty);
   const scores = chosenScores ?? sharedScores(marked);
   const conditionals = sharedConditionals(marked);
-  const starving = starvesMind({ real, models: marked });
   const drafts = marked.map((model) => {
     const { runs: _, ...measured } = model;
     const withConditionals = scores.length > 0 && conditionals.length > 0;
@@ -31,9 +30,7 @@ export function conclude(
     };
   });
   const ranking = rank(
-    drafts
-      .filter(isRanked)
-      .map(({ name, lobId, summary }) => ({ name, mind: starving ? undefined : lobId?.mind, l1: summary?.l1.mean })),
+    drafts.filter(isRanked).map(({ name, lobId, summary }) => ({ name, mind: lobId?.mind, l1: summary?.l1.mean })),
   );
   const models = drafts.map(({ name, ...draft }) =>
     settle<ModelResult>({ name, rank: placeOf(ranking, name), ...draft }),
@@ -53,5 +50,5 @@ export function conclude(
     simulated: false,
   };
   const result = { schema: 1 as const, settings, real, models, ranking };
-  return { ...result, notes: [...new Set([...evaluation.notes, ...notesOnResult(result, starving?.name)])] };
+  return { ...result, notes: [...new Set([...evaluation.notes, ...notesOnResult(result)])] };
 }

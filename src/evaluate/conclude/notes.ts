@@ -4,8 +4,8 @@ import type { Result } from "../../result/result.js";
 
 const LOB_BENCH_SCORES = 21;
 
-/** What a reader must know about how the result was reached. `starving` is the model that left MIND too few windows. */
-export function notesOnResult({ settings, models }: Omit<Result, "notes">, starving?: string): string[] {
+/** What a reader must know about how the result was reached. */
+export function notesOnResult({ settings, models }: Omit<Result, "notes">): string[] {
   const notes: string[] = [];
   const count = models.find(({ summary }) => summary)?.summary?.count;
   if (count !== undefined && count < LOB_BENCH_SCORES) {
@@ -24,11 +24,6 @@ export function notesOnResult({ settings, models }: Omit<Result, "notes">, starv
   if (lobId && lobId.windows < ENOUGH_WINDOWS) {
     notes.push(
       `${lobId.windows} windows a side is a small sample, which inflates MIND and FID: read them against their floors.`,
-    );
-  }
-  if (starving !== undefined) {
-    notes.push(
-      `The ranking is by mean L1, because ${starving} is so short that it leaves every model too few windows for MIND. Leave it out to rank by MIND.`,
     );
   }
   const unlike = ["conditional", "facts", "lob-id"] as const;

@@ -1,8 +1,6 @@
 import { orNull } from "../../measures/draft.js";
-import { DIMENSIONS } from "../../measures/lob-id/network/dimensions.js";
 import type { Difference, Ranking } from "../../result/result.js";
 import { type Resampled, upperBound } from "../../stats/resampling/resampled.js";
-import type { Evaluation } from "../evaluate.js";
 import type { Measurement } from "../measure/pairing.js";
 
 /** What stands in `skipped` for a model that is left out of the ranking. */
@@ -22,19 +20,6 @@ export function isEmpty({ skipped }: Pick<Measurement, "skipped">): boolean {
 
 export function isRanked(model: Pick<Measurement, "copied" | "oracle" | "skipped">): boolean {
   return !model.copied && !model.oracle && !isEmpty(model);
-}
-
-/**
- * All models share one number of windows. This is the model, if any, that has a tenth of the others' rows or less and
- * so leaves them all fewer windows than an embedding has dimensions. An order by MIND is then chance.
- */
-export function starvesMind({ real, models }: Pick<Evaluation, "real" | "models">): Measurement | undefined {
-  const [least] = models.filter(({ lobId }) => lobId).sort((a, b) => a.rows - b.rows);
-  const ranked = models.filter(isRanked);
-  if (!least?.lobId || least.lobId.windows >= DIMENSIONS || ranked.length < 2) return undefined;
-  const others = Math.min(real.rows, Math.max(...ranked.map(({ rows }) => rows)));
-  // The user's own embeddings have no scores to fall back on.
-  return 10 * least.rows <= others && Object.keys(least.scores).length > 0 ? least : undefined;
 }
 
 export interface Contender {

@@ -1,9 +1,10 @@
 import { type Embeddings, takeEmbeddings } from "../../measures/lob-id/embeddings.js";
-import { WINDOW_ROWS } from "../../measures/lob-id/network/dimensions.js";
+import { DIMENSIONS, WINDOW_ROWS } from "../../measures/lob-id/network/dimensions.js";
 import { embeddingsOf } from "../../measures/lob-id/recorder.js";
 import { MOST_WINDOWS } from "../../measures/lob-id/windows.js";
 import { indexAt } from "../../measures/steps.js";
 import type { FarWindow } from "../../result/result.js";
+import { sum } from "../../stats/describe.js";
 import { Random } from "../../stats/random.js";
 import type { Block } from "../../stats/resampling/plan.js";
 import type { Resampled } from "../../stats/resampling/resampled.js";
@@ -20,9 +21,15 @@ function windowCount({ windows }: Profile): number {
   return windows?.starts.length ?? 0;
 }
 
-/** MIND and FID depend on n, so it is the same for all sides that have windows. */
-export function commonWindowCount(profiles: Profile[]): number {
-  return Math.min(MOST_WINDOWS, ...profiles.map(windowCount).filter((count) => count >= FEWEST_WINDOWS));
+/**
+ * MIND and FID depend on n, so it is the same for all sides that have windows. A model with a tenth of the others' rows,
+ * and fewer windows than an embedding has dimensions, does not count: it would leave every value to chance.
+ */
+export function commonWindowCount([real, ...models]: Profile[]): number {
+  const rowsOf = ({ sequences }: Profile): number => sum(sequences.map(({ rows }) => rows));
+  const usual = Math.min(rowsOf(real), Math.max(...models.map(rowsOf)));
+  const counted = models.filter((model) => windowCount(model) >= DIMENSIONS || 10 * rowsOf(model) > usual);
+  return Math.min(MOST_WINDOWS, ...[real, ...counted].map(windowCount).filter((count) => count >= FEWEST_WINDOWS));
 }
 
 function blockOfWindow({ profile: { windows }, layout }: Side, window: number): number {
@@ -93,12 +100,14 @@ export async function measureLobId(
   const { job, recipe, real, generated } = pairing;
   const { windows } = generated.profile;
   if (!recipe.embedding || !windows || !real.profile.windows) return { lobId: null, skipped: [], runs: [] };
-  const why = whoLacks(pairing, ({ profile, layout }) => {
+  const lack = whoLacks(pairing, ({ profile, layout }) => {
     if (windowCount(profile) >= FEWEST_WINDOWS) return undefined;
     return layout.longest >= WINDOW_ROWS
       ? `second window of ${WINDOW_ROWS} rows`
       : `sequence as long as a window of ${WINDOW_ROWS} rows; if its blocks continue one another, say so with --consecutive`;
   });
+  const own = windowCount(generated.profile);
+  const why = lack ?? (own < count ? `it has ${own} windows, and the others are compared on ${count}` : undefined);
   if (why) return { lobId: null, skipped: [{ what: "lob-id", why }], runs: [] };
 
   const all = [...windows.starts.keys()];

@@ -90,7 +90,7 @@ export async function evaluateEmbeddings(
       windows,
     });
     for (const window of model.lobId?.furthest ?? []) window.row = (window.row - 1) / WINDOW_ROWS + 1;
-    measured.push({ ...inWindows(model), skipped });
+    measured.push({ ...inWindows(model), skipped: [...model.skipped, ...skipped] });
   }
   const notes = notesOn([real, ...models], job);
   return { real: inWindows(summariseData(first, 0)), models: measured, levels: 0, runtime: null, notes };
