@@ -7,10 +7,6 @@ import { BLOCK_BYTES, MAX_HELD_BYTES } from "./limits.js";
 /** Such a file cannot unpack to more than the allowance, and a stream would take longer to set up than to run. */
 const SMALL_GZIP_BYTES = 2 ** 16;
 
-// Readers go through buffers of a few megabytes. glibc returns these to the system, and takes a page fault for every 4 kB
-// of the next, until it has once freed a larger one: see M_MMAP_THRESHOLD in mallopt(3). This one is never touched.
-Buffer.allocUnsafeSlow(30 * 2 ** 20);
-
 export type Packing = "gzip" | "zstd" | "deflate";
 
 export function nameOf({ path, member }: FileRef): string {
@@ -34,6 +30,17 @@ function readAt(path: string, start: number, room: Buffer): Buffer {
   }
 }
 
+let pagesKept = false;
+
+/**
+ * A large file goes through many buffers of a few megabytes. glibc returns these to the system, and takes a page fault
+ * for every 4 kB of the next, until it has once freed a larger one: see M_MMAP_THRESHOLD in mallopt(3).
+ */
+function keepPages(): void {
+  if (!pagesKept) Buffer.allocUnsafeSlow(30 * 2 ** 20);
+  pagesKept = true;
+}
+
 /** Buffers of readings that have ended. New memory for each small file would cost more than reading into it. */
 const spareRooms: Buffer[] = [];
 
@@ -47,6 +54,7 @@ export async function* storedBytes(path: string, start = 0, length = Number.POSI
     for (let done = 0; ; await setImmediate()) {
       const bytes = readAt(path, start + done, room.subarray(0, Math.min(length - done, BLOCK_BYTES)));
       done += bytes.length;
+      if (done === BLOCK_BYTES) keepPages();
       yield bytes;
       if (bytes.length < BLOCK_BYTES) return;
     }
@@ -67,28 +75,32 @@ export interface Peeked {
   head: Buffer;
   chunks: AsyncGenerator<Buffer>;
   close(): Promise<unknown>;
+  /** Whether the file is compressed. */
+  packed: boolean;
 }
 
-async function peek(stream: AsyncGenerator<Buffer>): Promise<Peeked> {
+async function peek(stream: AsyncGenerator<Buffer>, packed: boolean): Promise<Peeked> {
   const head: Buffer = (await stream.next()).value ?? Buffer.alloc(0);
   async function* all(): AsyncGenerator<Buffer> {
     yield head;
     yield* stream;
   }
-  return { head, chunks: all(), close: () => stream.return(undefined) };
+  return { head, chunks: all(), close: () => stream.return(undefined), packed };
 }
 
-/** A file's content in blocks, unpacked if it is compressed. `packed` tells whether it was. */
-export async function openBytes(file: FileRef): Promise<Peeked & { packed: boolean }> {
+/** A file's content in blocks, unpacked if it is compressed. */
+export async function openBytes(file: FileRef): Promise<Peeked> {
   const { member } = file;
   const stored = storedBytes(file.path, member?.start, member?.packedSize);
-  const outer = await peek(member ? (await import("./unpack.js")).unzipMember(stored, member, nameOf(file)) : stored);
+  const content = member ? (await import("./unpack.js")).unzipMember(stored, member, nameOf(file)) : stored;
+  const outer = await peek(content, member?.deflated ?? false);
   const packing = packingOf(outer.head);
-  if (!packing) return { ...outer, packed: member?.deflated ?? false };
+  if (!packing) return outer;
   const { gunzipSmall, unpack } = await import("./unpack.js");
   const small = packing === "gzip" && !member && outer.head.length <= SMALL_GZIP_BYTES;
-  const inner = await peek(small ? gunzipSmall(outer.head, nameOf(file)) : unpack(outer.chunks, packing, nameOf(file)));
-  return { ...inner, packed: true, close: () => inner.close().then(outer.close) };
+  const unpacked = small ? gunzipSmall(outer.head, nameOf(file)) : unpack(outer.chunks, packing, nameOf(file));
+  const { head, chunks, close } = await peek(unpacked, true);
+  return { head, chunks, close: () => close().then(outer.close), packed: true };
 }
 
 /** Takes the content into memory that threads share. */

@@ -71,7 +71,8 @@ async function sourcesOf(group: Group, options: ReadOptions, budget: Budget): Pr
   if (/\.np[yz](\.\w+)?$/i.test(whole.name)) return numpySources(whole, group, budget);
   if (books && messages) {
     const pair: PairContent = { reader: "pair", books, messages };
-    return [{ ...whole, content: pair }];
+    whole.content = pair;
+    return [whole];
   }
   return facts.role && prompt ? [whole] : splitTable(whole, budget);
 }

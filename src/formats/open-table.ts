@@ -22,7 +22,8 @@ export async function openTable(file: FileRef): Promise<Table | undefined> {
     const plain = packed || file.member ? undefined : { path: file.path, size: () => sizeOf(file) };
     const load = CONTAINERS.find(([magic]) => startsWith(head, magic))?.[1];
     table = load ? await (await load()).open(chunks, file, packed) : await openTextTable(chunks, nameOf(file), plain);
-    return table && { ...table, close };
+    if (table) table.close = close;
+    return table;
   } finally {
     if (!table) await close();
   }

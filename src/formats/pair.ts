@@ -10,7 +10,7 @@ import {
   sliceRows,
 } from "../market/sequence.js";
 import { nameOf } from "./bytes.js";
-import type { FileRef, Reader, Reading } from "./dataset.js";
+import type { FileRef, Reader } from "./dataset.js";
 import { copyRows } from "./pieces.js";
 import { report } from "./problems.js";
 import { countTableRows, readTable } from "./read-table.js";
@@ -106,16 +106,12 @@ async function mismatch(content: PairContent, books: Queue, messages: Queue): Pr
 export const reader: Reader<PairContent> = {
   async *read({ content, options }, reading) {
     reading.onFormat?.("LOBSTER");
-    const quiet: Reading = { ...reading, onFormat: undefined };
-    const books = new Queue(readTable({ reader: "table", file: content.books }, options, quiet));
-    const messages = new Queue(
-      readTable(
-        { reader: "table", file: content.messages },
-        options,
-        { ...quiet, threads: Math.ceil((reading.threads ?? 1) / 2) },
-        "messages",
-      ),
-    );
+    // Spelt out here and below, since each spread object gets a hidden class of its own, which slows all that touch it.
+    const { problems, threads = 1, keepCodes } = reading;
+    const half = (file: FileRef, threads: number, holds?: "messages"): Queue =>
+      new Queue(readTable({ reader: "table", file }, options, { problems, threads, keepCodes }, holds));
+    const books = half(content.books, threads);
+    const messages = half(content.messages, Math.ceil(threads / 2), "messages");
     try {
       await books.fill(LOOK_AHEAD_ROWS + 1);
       await messages.fill(LOOK_AHEAD_ROWS + 1);
@@ -127,13 +123,9 @@ export const reader: Reader<PairContent> = {
         const [bookRows, messageRows] = [await books.fill(1), await messages.fill(books.held?.rows ?? 1)];
         if (bookRows === 0 && messageRows === 0) return;
         if (bookRows === 0 || messageRows < bookRows) throw await mismatch(content, books, messages);
-        const events = messages.take(bookRows);
-        yield {
-          ...books.take(bookRows),
-          timeNs: events.timeNs,
-          messages: events.messages,
-          messageOrigin: events.bookOrigin,
-        };
+        const { timeNs, messages: events, bookOrigin: messageOrigin } = messages.take(bookRows);
+        const { rows, levels, book, bookOrigin } = books.take(bookRows);
+        yield { rows, levels, book, timeNs, messages: events, bookOrigin, messageOrigin };
       }
     } finally {
       await books.pieces.return(undefined);

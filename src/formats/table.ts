@@ -63,6 +63,7 @@ export function fieldNames({ fields, time }: Plan): string[] {
 }
 
 export function withoutFields(plan: Plan, names: readonly string[]): Plan {
+  if (!names.some((name) => plan.fields[name])) return plan;
   return { ...plan, fields: Object.fromEntries(Object.entries(plan.fields).filter(([name]) => !names.includes(name))) };
 }
 

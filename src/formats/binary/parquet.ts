@@ -157,7 +157,8 @@ export async function open(chunks: AsyncIterable<Buffer>, file: FileRef, packed:
   try {
     if (packed) return await parquetTable(await hold(file, chunks));
     if (!opened.has(file)) opened.set(file, await parquetTable(file));
-    return opened.get(file);
+    const table = opened.get(file);
+    return table && { ...table };
   } catch (error) {
     throw damaged(nameOf(file), "Parquet", error);
   }

@@ -2,7 +2,7 @@ import { LEVEL_WIDTH } from "../../market/sequence.js";
 import type { ReadOptions } from "../dataset.js";
 import { quote } from "../errors.js";
 import type { Heading, Plan } from "../table.js";
-import { decimalCommaIn, isNumeric, parseNumber } from "../text/cells.js";
+import { DECIMAL, decimalCommaIn, isNumeric, parseNumber } from "../text/cells.js";
 import { guessUnit, isEpoch, SPREADSHEET_DAY } from "../times.js";
 import { bookColumns, plainName, unsettled } from "./book-columns.js";
 
@@ -37,6 +37,7 @@ const TIME_NAME =
   /^(time|timestamp|ts|epoch)(in|since|after)?(s|sec|secs|seconds|ms|us|ns|millis|micros|nanos|utc|midnight)$/;
 
 export function numberIn(cell: string = ""): number {
+  if (DECIMAL.test(cell)) return Number(cell);
   const value = parseNumber(cell, decimalCommaIn(cell) ?? false);
   return typeof value === "number" ? value : Number.NaN;
 }
@@ -58,13 +59,14 @@ function startsWithIndex({ names, sample }: Heading): boolean {
 function rolesByPosition(heading: Heading, holds?: "messages"): Roles | undefined {
   const columns = heading.sample[0].length;
   const starts = startsWithIndex(heading) ? [1, 0] : [0];
-  const bookFrom = (first: number): number[] => Array.from({ length: columns - first }, (_, slot) => first + slot);
+  const bookFrom = (first: number): number[] => heading.sample[0].slice(first).map((_, slot) => first + slot);
   for (const from of starts) {
     const width = columns - from;
     const alone = holds === "messages" || width <= MESSAGE_COLUMNS + 1;
     if (width >= MESSAGE_COLUMNS && (alone || width % LEVEL_WIDTH === 2) && holdsMessages(heading, from)) {
-      const fields = Object.fromEntries(MESSAGE_ROLES.map((role, index) => [role, from + 1 + index]));
-      return { time: from, ...fields, book: alone ? [] : bookFrom(from + MESSAGE_COLUMNS) };
+      const roles: Roles = { time: from, book: alone ? [] : bookFrom(from + MESSAGE_COLUMNS) };
+      for (const [index, role] of MESSAGE_ROLES.entries()) roles[role] = from + 1 + index;
+      return roles;
     }
   }
   for (const from of holds ? [] : starts) {
@@ -129,7 +131,7 @@ export function findRoles(heading: Heading, options: ReadOptions, holds?: "messa
 
 /** A plan for the time, and for the columns that tell sequences apart. */
 export function basePlan({ names, sample }: Heading, roles: Roles, options: ReadOptions): Plan {
-  const plan: Plan = { book: [], fields: {} };
+  const plan: Plan = { book: [], fields: {}, time: undefined };
   for (const role of [...KEY_ROLES, "date"] as const) {
     const column = roles[role];
     if (column !== undefined) plan.fields[role] = { column, kind: role === "date" ? "date" : "label" };
@@ -141,10 +143,8 @@ export function basePlan({ names, sample }: Heading, roles: Roles, options: Read
   const typical = values.sort((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
   // The option is for the side that needs it. LOBSTER, Databento and Tardis have their units.
   const known = names ? names.some((name) => /^(ts_event|ts_recv|local_timestamp)$/.test(name)) : hasMessages(roles);
-  return {
-    ...plan,
-    time: { column, unit: (known ? undefined : options.timeUnit) ?? guessUnit(typical, names?.[column]) },
-  };
+  plan.time = { column, unit: (known ? undefined : options.timeUnit) ?? guessUnit(typical, names?.[column]) };
+  return plan;
 }
 
 /** The columns with these plain names, if the header has them all. */

@@ -32,7 +32,7 @@ function toPiece(batch: Rows, plan: Plan, reading: Reading): Sequence {
   clearEmptyLevels(book, plan.book.length, reading, bookOrigin);
   for (const role in WORDS) if (plan.fields[role]?.kind === "label") decode(batch, role, WORDS[role]);
   const messages = fields.type && toMessages(fields as MessageColumns, reading, bookOrigin);
-  return { rows, levels: plan.book.length / LEVEL_WIDTH, book, timeNs, messages, bookOrigin };
+  return { rows, levels: plan.book.length / LEVEL_WIDTH, book, timeNs, messages, bookOrigin, messageOrigin: undefined };
 }
 
 function formatOf({ names }: Heading, { book, fields }: Plan): string {
@@ -46,7 +46,8 @@ function formatOf({ names }: Heading, { book, fields }: Plan): string {
 export function snapshots(heading: Heading, options: ReadOptions, holds?: "messages"): Layout | undefined {
   const roles = findRoles(heading, options, holds);
   if (!roles) return undefined;
-  const plan = { ...basePlan(heading, roles, options), book: holds ? [] : roles.book };
+  const plan = basePlan(heading, roles, options);
+  if (!holds) plan.book = roles.book;
   for (const role of hasMessages(roles) ? MESSAGE_ROLES : []) {
     const column = roles[role] as number;
     const inWords = role in WORDS && !heading.sample.some((row) => isNumeric(row[column] ?? ""));

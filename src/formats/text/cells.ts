@@ -1,7 +1,7 @@
 import { foldId } from "../markers.js";
 
 const MISSING = /^(|nan|na|n\/a|#n\/a|<na>|nat|null|none)$/i;
-const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+export const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const INFINITE = /^[+-]?inf(inity)?$/i;
 const GROUPED_BY_COMMAS = /^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/;
 const GROUPED_BY_POINTS = /^[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$/;
@@ -46,6 +46,7 @@ export function decimalCommaIn(text: string): DecimalComma {
 
 /** The cell without currency signs and thousands separators, and with a point as its decimal mark. */
 export function plainDigits(cell: string, decimalComma: DecimalComma): string {
+  if (!decimalComma && DECIMAL.test(cell)) return cell;
   let text = cell.replace("\u2212", "-").replace(/^(-?)[$€£¥]\s?|\s?[$€£¥]$/, "$1");
   if (GROUPED_BY_SPACES.test(text)) text = text.replace(/[\s'’]/g, "");
   const comma = decimalComma ?? decimalCommaIn(text);

@@ -78,6 +78,13 @@ function namesIn({ text }: Line, delimiter: string, first: string[]): string[] |
   return names.length === width - 1 && /^\d+$/.test(first[0]) && text[0] === '"' ? ["", ...names] : names;
 }
 
+const isShort = (cell: string): boolean => cell.length <= SAMPLE_CELL_CHARACTERS;
+
+function sampleOf(cells: string[], columns: number): string[] {
+  if (cells.length === columns && cells.every(isShort)) return cells;
+  return Array.from({ length: columns }, (_, column) => cells[column]?.slice(0, SAMPLE_CELL_CHARACTERS) ?? "");
+}
+
 function readOpening(block: Block, file: string, above: Line[], rows: Line[], delimiter: string): Opening {
   const cells = rows.map(({ text }) => splitLine(text, delimiter));
   const [{ start, number }] = rows;
@@ -101,19 +108,11 @@ function readOpening(block: Block, file: string, above: Line[], rows: Line[], de
   const commas = marks.filter((mark) => mark === true).length;
   const points = marks.filter((mark) => mark === false).length;
   const decimalComma = commas > points || (points > 0 || delimiter === "," ? false : undefined);
+  const { bytes, firstLine, end, lineEnd } = block;
   return {
     dialect: { file, delimiter, decimalComma, columns, names },
-    sample: cells
-      .slice(0, SAMPLE_ROWS)
-      .map((row) =>
-        Array.from({ length: columns }, (_, column) => row[column]?.slice(0, SAMPLE_CELL_CHARACTERS) ?? ""),
-      ),
-    data: {
-      ...block,
-      bytes: block.bytes.subarray(start),
-      firstLine: number,
-      lines: block.lines - (number - block.firstLine),
-    },
+    sample: cells.slice(0, SAMPLE_ROWS).map((row) => sampleOf(row, columns)),
+    data: { bytes: bytes.subarray(start), firstLine: number, lines: block.lines - (number - firstLine), end, lineEnd },
     titleLines: titles.length,
   };
 }

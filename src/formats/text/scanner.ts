@@ -85,17 +85,7 @@ class Scanner {
     this.kinds = new Uint8Array(columns);
     this.offsets = new Int32Array(columns);
     this.strides = new Int32Array(columns).fill(1);
-    for (const [slot, column] of plan.book.entries()) {
-      this.kinds[column] = NUMBER;
-      this.offsets[column] = slot;
-      this.strides[column] = width;
-    }
-    const fields = Object.values(plan.fields).map(({ column, kind }) => [column, KINDS[kind]]);
-    if (plan.time) fields.push([plan.time.column, TIME]);
-    for (const [index, [column, kind]] of fields.entries()) {
-      this.kinds[column] = kind;
-      this.offsets[column] = (width + index) * rows;
-    }
+    this.#place(rows);
     this.compares = width > 0 || this.kinds.some((kind) => kind < TIME);
     this.skims = plan.skim !== undefined;
     this.last = plan.skim ? this.kinds.findLastIndex((kind) => kind !== SKIP) : columns - 1;
@@ -103,6 +93,27 @@ class Scanner {
     this.lines = new Uint32Array(rows);
     this.memos = [new CellMemo(bytes), new CellMemo(bytes)];
     this.quickTime = new QuickTime(bytes, plan.time?.unit ?? "s", this.values, rows);
+  }
+
+  /** Notes where each column's values go. */
+  #place(rows: number): void {
+    const { plan, width, kinds, offsets, strides } = this;
+    for (let slot = 0; slot < width; slot++) {
+      const column = plan.book[slot];
+      kinds[column] = NUMBER;
+      offsets[column] = slot;
+      strides[column] = width;
+    }
+    let offset = width * rows;
+    for (const name in plan.fields) {
+      const { column, kind } = plan.fields[name];
+      kinds[column] = KINDS[kind];
+      offsets[column] = offset;
+      offset += rows;
+    }
+    if (!plan.time) return;
+    kinds[plan.time.column] = TIME;
+    offsets[plan.time.column] = offset;
   }
 
   /** Scans every line, and returns the number of rows. */

@@ -16,7 +16,8 @@ interface Plain {
   size(): number;
 }
 
-interface OpenText extends Opening {
+interface OpenText {
+  opening: Opening;
   /** The blocks after the first. */
   blocks: AsyncGenerator<Block>;
 }
@@ -41,7 +42,7 @@ async function openText(chunks: AsyncIterable<Buffer>, file: string): Promise<Op
       opening = findOpening(head, file);
     }
   }
-  if (opening) return { ...opening, blocks };
+  if (opening) return { opening, blocks };
   const filled = head.bytes
     .toString()
     .split("\n")
@@ -58,8 +59,12 @@ function rowsIn({ bytes }: Block): number {
   return rows;
 }
 
-async function* blocksWithin({ data, blocks }: OpenText, [first, last]: Span): AsyncGenerator<Block> {
-  for (let block: Block | undefined = data; block && block.firstLine <= last; block = (await blocks.next()).value) {
+async function* blocksWithin({ opening, blocks }: OpenText, [first, last]: Span): AsyncGenerator<Block> {
+  for (
+    let block: Block | undefined = opening.data;
+    block && block.firstLine <= last;
+    block = (await blocks.next()).value
+  ) {
     if (block.firstLine + block.lines > first) yield block;
   }
 }
@@ -84,7 +89,7 @@ export async function openTextTable(
 ): Promise<Table | undefined> {
   const text = await openText(chunks, file);
   if (!text) return undefined;
-  const { dialect, sample, titleLines } = text;
+  const { dialect, sample, data, titleLines } = text.opening;
   return {
     file,
     container: dialect.delimiter === "\t" ? "TSV" : "CSV",
@@ -92,7 +97,7 @@ export async function openTextTable(
     sample,
     async *batches(plan, reading, span = ALL_LINES) {
       const { threads = 1 } = reading;
-      if (span[0] <= text.data.firstLine) report(reading, "title-lines", file, 1, titleLines);
+      if (span[0] <= data.firstLine) report(reading, "title-lines", file, 1, titleLines);
       const noted = (batch: Batch): Batch => {
         report(reading, "stray-space", file, batch.mended?.[0], batch.mended?.length);
         return batch;
