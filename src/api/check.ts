@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
-import { InputError, isInputError } from "../common/input-error.js";
+import { checkOptions, POSITIVE } from "../common/check-options.js";
+import { isInputError } from "../common/input-error.js";
 import type { OnProgress } from "../common/progress.js";
 import { findBenchFolders } from "../formats/bench-folders.js";
 import type { DataInput, ReadOptions } from "../formats/dataset.js";
@@ -55,8 +56,7 @@ async function checkOne(input: DataInput, options: CheckOptions): Promise<Checke
  */
 export async function check(data: DataInput | readonly string[], options: CheckOptions = {}): Promise<CheckResult> {
   readOptionsOf(options);
-  if (options.tick !== undefined && !(options.tick > 0))
-    throw new InputError(`The tick is ${options.tick}, expected a number above 0.`);
+  checkOptions(options, { tick: POSITIVE });
   const given = Array.isArray(data) && typeof data[0] === "string" ? (data as string[]) : [data as DataInput];
   const checked: CheckedData[] = [];
   for (const argument of given)

@@ -1,3 +1,4 @@
+import { COUNT, checkOptions, wholeBetween } from "../common/check-options.js";
 import { choose } from "../common/choose.js";
 import { InputError } from "../common/input-error.js";
 import { zoneOffsets } from "./clock.js";
@@ -7,24 +8,19 @@ import { ROLES } from "./layouts/roles.js";
 import { MAX_COLUMNS } from "./limits.js";
 import { timeOfDay } from "./select.js";
 
-function expect(valid: boolean, option: string, value: unknown, expected: string): void {
-  if (value !== undefined && !valid) throw new InputError(`--${option} is ${value}, expected ${expected}.`);
-}
+const RULES = {
+  depth: wholeBetween(1, MAX_COLUMNS / 4),
+  clock: { valid: (value: number) => Number.isFinite(value) && value >= 0.001, expected: "0.001 seconds or more" },
+  consecutive: { valid: COUNT.valid, expected: "a number of blocks" },
+};
 
 /** The read options alone, checked, out of any object that holds them among others. */
 export function readOptionsOf(options: ReadOptions): ReadOptions {
   const { instrument, from, until, depth, clock, columns, timeUnit, timeZone, consecutive, start } = options;
-  const isCount = (value: unknown): boolean => Number.isInteger(value) && Number(value) > 0;
-  expect(
-    isCount(depth) && Number(depth) <= MAX_COLUMNS / 4,
-    "depth",
-    depth,
-    `a whole number from 1 to ${MAX_COLUMNS / 4}`,
-  );
-  expect(Number.isFinite(clock) && Number(clock) >= 0.001, "clock", clock, "0.001 seconds or more");
-  expect(typeof consecutive === "boolean" || isCount(consecutive), "consecutive", consecutive, "a number of blocks");
+  checkOptions({ depth, clock, consecutive: typeof consecutive === "boolean" ? undefined : consecutive }, RULES);
   const opening = from === undefined ? -1 : timeOfDay("from", from);
-  expect(until === undefined || timeOfDay("until", until) > opening, "until", until, `a time after ${from}`);
+  if (until !== undefined && timeOfDay("until", until) <= opening)
+    throw new InputError(`--until is ${until}, expected a time after ${from}.`);
   if (timeZone !== undefined) zoneOffsets(timeZone);
   const roles = [...Object.keys(BOOK_ROLES), ...ROLES];
   const mapped = Object.entries(columns ?? {}).map(([role, name]) => [
