@@ -1,9 +1,7 @@
-import { randomBytes } from "node:crypto";
-import { closeSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { onExit } from "signal-exit";
-import { ASK_PRICE, LEVEL_WIDTH, type Messages, NS_PER_SECOND, type Sequence } from "../market/sequence.js";
+import { LEVEL_WIDTH, type Messages, type Sequence } from "../market/sequence.js";
+import { NOT_AVAILABLE } from "./markers.js";
+import { NumberFile } from "./number-file.js";
 
 export interface LobsterFiles {
   /** Not written for books without messages. */
@@ -12,11 +10,9 @@ export interface LobsterFiles {
 }
 
 const EMPTY_ASK = 9_999_999_999;
-const NOT_AVAILABLE = -9999;
-const [COMMA, NEWLINE, MINUS, POINT, ZERO] = Buffer.from(",\n-.0");
-const BUFFER_BYTES = 1 << 16;
-/** More than any number with its separator needs. */
-const FIELD_BYTES = 40;
+/** What stands for NaN, by the place within a level. */
+const BOOK_BLANKS = Float64Array.of(EMPTY_ASK, NOT_AVAILABLE, -EMPTY_ASK, NOT_AVAILABLE);
+const MESSAGE_BLANKS = new Float64Array(LEVEL_WIDTH).fill(NOT_AVAILABLE);
 
 /**
  * Writes consecutive pieces of one sequence as a LOBSTER pair, in the prices' own unit, and returns the number of rows.
@@ -61,123 +57,22 @@ function writeBooks(file: NumberFile, { rows, levels, book }: Sequence, timeNs: 
   const width = levels * LEVEL_WIDTH;
   for (let row = 0; row < rows; row++) {
     if (timeNs) file.seconds(timeNs[row]);
-    for (let column = 0, at = row * width; column < width; column += 2, at += 2) {
-      const price = book[at];
-      if (Number.isNaN(price)) file.number(column % LEVEL_WIDTH === ASK_PRICE ? EMPTY_ASK : -EMPTY_ASK);
-      else file.number(price);
-      file.number(book[at + 1]);
-    }
+    file.numbers(book, row * width, width, BOOK_BLANKS);
     file.endLine();
   }
 }
 
 function writeMessages(file: NumberFile, messages: Messages, timeNs: Float64Array): void {
+  const { type, orderId, size, price, direction } = messages;
+  const values = new Float64Array(5);
   for (let row = 0; row < timeNs.length; row++) {
+    values[0] = type[row];
+    values[1] = orderId[row];
+    values[2] = size[row];
+    values[3] = price[row];
+    values[4] = direction[row];
     file.seconds(timeNs[row]);
-    file.number(messages.type[row]);
-    file.number(messages.orderId[row]);
-    file.number(messages.size[row]);
-    file.number(messages.price[row]);
-    file.number(messages.direction[row]);
+    file.numbers(values, 0, values.length, MESSAGE_BLANKS);
     file.endLine();
   }
-}
-
-/** Comma-separated numbers, formatted straight into bytes, in a hidden file that takes its name on `publish`. */
-class NumberFile {
-  readonly #path: string;
-  readonly #draft: string;
-  readonly #bytes = Buffer.allocUnsafe(BUFFER_BYTES);
-  #descriptor: number | undefined;
-  #at = 0;
-  readonly #stopWatching: () => void;
-
-  constructor(path: string, header?: string) {
-    this.#path = path;
-    this.#draft = join(dirname(path), `.${basename(path)}.${randomBytes(4).toString("hex")}.tmp`);
-    this.#stopWatching = onExit(() => rmSync(this.#draft, { force: true }));
-    this.#descriptor = openSync(this.#draft, "wx");
-    if (header) writeFileSync(this.#descriptor, header);
-  }
-
-  number(value: number): void {
-    if (this.#at > BUFFER_BYTES - FIELD_BYTES) this.flush();
-    const whole = value | 0;
-    if (whole === value && whole >= 0) this.#digits(whole, digitCount(whole));
-    else this.#unusual(Number.isNaN(value) ? NOT_AVAILABLE : value);
-    this.#bytes[this.#at++] = COMMA;
-  }
-
-  /** Nine decimals, from the whole nanoseconds, since dividing first would round them. */
-  seconds(timeNs: number): void {
-    const ns = Math.round(timeNs);
-    if (!(ns >= 0)) {
-      this.number(ns / NS_PER_SECOND);
-      return;
-    }
-    const fraction = ns % NS_PER_SECOND;
-    this.number(Math.round((ns - fraction) / NS_PER_SECOND));
-    this.#bytes[this.#at - 1] = POINT;
-    this.#digits(fraction | 0, 9);
-    this.#bytes[this.#at++] = COMMA;
-  }
-
-  endLine(): void {
-    this.#bytes[this.#at - 1] = NEWLINE;
-  }
-
-  flush(): void {
-    if (this.#descriptor !== undefined) writeFileSync(this.#descriptor, this.#bytes.subarray(0, this.#at));
-    this.#at = 0;
-  }
-
-  publish(): void {
-    this.#stopWatching();
-    if (this.#descriptor !== undefined) closeSync(this.#descriptor);
-    this.#descriptor = undefined;
-    try {
-      renameSync(this.#draft, this.#path);
-    } catch (error) {
-      rmSync(this.#draft);
-      throw error;
-    }
-  }
-
-  /** Removes the draft of a file that was not published. */
-  discard(): void {
-    this.#stopWatching();
-    if (this.#descriptor === undefined) return;
-    closeSync(this.#descriptor);
-    rmSync(this.#draft);
-  }
-
-  #unusual(value: number): void {
-    if (!Number.isSafeInteger(value)) {
-      this.#at += this.#bytes.write(String(value), this.#at, "latin1");
-      return;
-    }
-    if (value < 0) this.#bytes[this.#at++] = MINUS;
-    const low = Math.abs(value) % 1e9;
-    const high = Math.round((Math.abs(value) - low) / 1e9);
-    if (high > 0) this.#digits(high | 0, digitCount(high));
-    this.#digits(low | 0, high > 0 ? 9 : digitCount(low));
-  }
-
-  #digits(value: number, count: number): void {
-    const bytes = this.#bytes;
-    const start = this.#at;
-    let rest = value;
-    for (let at = start + count - 1; at >= start; at--) {
-      const next = (rest / 10) | 0;
-      bytes[at] = ZERO + rest - next * 10;
-      rest = next;
-    }
-    this.#at = start + count;
-  }
-}
-
-function digitCount(value: number): number {
-  let count = 1;
-  for (let limit = 10; value >= limit; limit *= 10) count++;
-  return count;
 }
