@@ -1,5 +1,6 @@
 import { choose } from "../common/choose.js";
 import { InputError } from "../common/input-error.js";
+import { problemPhrase } from "../common/words.js";
 import { isEmpty } from "../evaluate/conclude/ranking.js";
 import { SCORES } from "../measures/scores/catalogue.js";
 import type { Estimate, ModelResult, Result } from "../result/result.js";
@@ -69,7 +70,7 @@ export function checkFaults({ real, models }: Result): string[] {
       .filter(({ fault }) => fault)
       .map(
         ({ count, description, file, line }) =>
-          `${name}: ${count} ${description}, first at ${file ?? "row"}${file ? ":" : " "}${line}.`,
+          `${name}: ${problemPhrase({ count, description })}, first at ${file ?? "row"}${file ? ":" : " "}${line}.`,
       ),
   );
 }

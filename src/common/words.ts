@@ -35,6 +35,16 @@ export function counted(count: number, noun: string): string {
   return `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** What a problem's description counts: all before the first word that says more of it. */
+const COUNTED_NOUNS = /^.*?(?= (?:with|without|of|in|that|where|whose|above|outside|before|flagged) )/;
+
+/** "13 rows with an empty ask side", "1 order or cancel with …". Results store descriptions in the plural. */
+export function problemPhrase({ count, description }: { count: number; description: string }): string {
+  if (count !== 1) return `${whole(count)} ${description}`;
+  const singular = description.replace(COUNTED_NOUNS, (nouns) => nouns.replace(/s\b/g, "").replace(" and ", " or "));
+  return `1 ${singular.replace(" that cross ", " that crosses ").replace(" their ", " its ")}`;
+}
+
 /** "a", "a and b", "a, b and c"; past `most` items, "a, b and 7 more". */
 export function listed(items: readonly string[], most = Number.POSITIVE_INFINITY): string {
   const shown = items.length > most ? [...items.slice(0, most - 1), `${whole(items.length - most + 1)} more`] : items;

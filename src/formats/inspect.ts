@@ -1,6 +1,8 @@
 // One pass over a data set that describes it and checks its validity.
+
 import { isInputError } from "../common/input-error.js";
 import type { OnProgress } from "../common/progress.js";
+import { counted } from "../common/words.js";
 import { chunksInTicks } from "../market/chunks.js";
 import { EXECUTION, LEVEL_WIDTH, type Sequence } from "../market/sequence.js";
 import { inferTick } from "../market/ticks.js";
@@ -120,7 +122,7 @@ export async function inspect(
     instruments.push(found);
     for (const source of group) {
       const progress = { stage: "Checking", done: done++, total: sources.length };
-      const onPiece = (): void => onProgress?.({ ...progress, detail: `${found.rows} rows` });
+      const onPiece = (): void => onProgress?.({ ...progress, detail: counted(found.rows, "row") });
       try {
         await inspectSource(source, found, validity, reading, onPiece);
       } catch (error) {
@@ -129,7 +131,8 @@ export async function inspect(
       }
     }
   }
-  if (errors.length > MAX_ERRORS) errors.push(`${errors.splice(MAX_ERRORS).length} more sequences cannot be read.`);
+  if (errors.length > MAX_ERRORS)
+    errors.push(`${counted(errors.splice(MAX_ERRORS).length, "more sequence")} cannot be read.`);
   // Without a tick, no price can be said to be off its grid.
   const gridKnown = instruments.every((instrument) => instrument.tick !== null);
   const problems = [

@@ -1,4 +1,5 @@
 import { InputError } from "../common/input-error.js";
+import { counted } from "../common/words.js";
 import type { Sequence } from "../market/sequence.js";
 import type { Reader, Source } from "./dataset.js";
 import { completed } from "./read.js";
@@ -34,7 +35,7 @@ export function joinBlocks(sources: readonly Source[], most: number): Source[] {
 }
 
 function shapeOf({ levels, timeNs, messages }: Sequence): string {
-  return `${levels} levels${messages ? " with messages" : timeNs ? " with times" : ""}`;
+  return `${counted(levels, "level")}${messages ? " with messages" : timeNs ? " with times" : ""}`;
 }
 
 export const reader: Reader<JoinedContent> = {

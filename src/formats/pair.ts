@@ -1,4 +1,5 @@
 import { InputError } from "../common/input-error.js";
+import { counted } from "../common/words.js";
 import {
   ASK_PRICE,
   BID_PRICE,
@@ -97,8 +98,8 @@ async function mismatch(content: PairContent, books: Queue, messages: Queue): Pr
   const [short, shortFile, long, longFile] =
     books.total <= messages.total ? [books, bookFile, messages, messageFile] : [messages, messageFile, books, bookFile];
   return new InputError(
-    `${shortFile}, line ${short.lastLine + 1}: the file ends after ${short.total} rows, expected one for each of the ` +
-      `${long.total} rows of ${longFile}, with each book the state after its message.`,
+    `${shortFile}, line ${short.lastLine + 1}: the file ends after ${counted(short.total, "row")}, expected one for each of the ` +
+      `${counted(long.total, "row")} of ${longFile}, with each book the state after its message.`,
   );
 }
 

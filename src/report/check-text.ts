@@ -1,4 +1,4 @@
-import { counted, listed, whole } from "../common/words.js";
+import { counted, listed, problemPhrase } from "../common/words.js";
 import type { CheckedData, CheckedInstrument, CheckResult } from "../result/check.js";
 import { place } from "./findings.js";
 import { Terminal, type TextOptions } from "./terminal.js";
@@ -29,7 +29,7 @@ function section(out: Terminal, data: CheckedData): void {
   }
   for (const error of errors) out.paragraph(error, { lead: "  ! Cannot read: ", style: "yellow" });
   for (const problem of problems) {
-    const text = [`${whole(problem.count)} ${problem.description}`, place(problem) ?? []].flat().join(", first at ");
+    const text = [problemPhrase(problem), place(problem) ?? []].flat().join(", first at ");
     out.paragraph(text, problem.fault ? { lead: "  ! ", style: "yellow" } : { lead: "  - " });
   }
   if (ignored.length > 0)

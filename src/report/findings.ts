@@ -70,11 +70,6 @@ export function furthestOff(model: ModelResult): [string, ScoreResult][] {
   return worstFirst(model.scores).filter(([, { l1 }]) => differs(l1));
 }
 
-/** "13 rows with an empty ask side", or "1 row with an empty ask side". */
-export function problemPhrase({ count, description }: Problem): string {
-  return `${whole(count)} ${count === 1 ? description.replace(/^rows\b/, "row") : description}`;
-}
-
 export function place({ file, line }: Problem): string | null {
   if (file === null) return line === null ? null : `row ${line}`;
   return line === null ? file : `${file}:${line}`;

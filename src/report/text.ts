@@ -1,4 +1,4 @@
-import { counted, figure, UNKNOWN, whole } from "../common/words.js";
+import { counted, figure, problemPhrase, UNKNOWN, whole } from "../common/words.js";
 import type { DataSummary, Leaderboard, LeaderboardRow, ModelResult, Result } from "../result/result.js";
 import {
   anyTested,
@@ -7,7 +7,6 @@ import {
   measureLines,
   place,
   plusMinus,
-  problemPhrase,
   realLabel,
   size,
   timesFloor,

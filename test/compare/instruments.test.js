@@ -85,7 +85,7 @@ test("the real data's faults count on an instrument that only some models have",
   appendFileSync("crossed/BBB_2023-01-03_orderbook_real_id_0.csv", `${Array(10).fill("1000,1,2000,1").join()}\n`);
   const result = await compare("crossed", ["one", "good"], OPTIONS);
   assert.equal(result.real.sequences, 40);
-  assert.match(checkFaults(result).join(), /crossed: 1 rows with the best bid above/);
+  assert.match(checkFaults(result).join(), /crossed: 1 row with the best bid above/);
 });
 
 test("what cannot be split is refused, unless a pool is asked for", async () => {

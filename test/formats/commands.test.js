@@ -38,7 +38,7 @@ test("check says what it found", async () => {
     stdout,
     /SIM: 200 rows in 1 sequence, 10 levels with messages, tick 0.01, 2024-01-02 09:30:00.000 to 09:30:/,
   );
-  assert.match(stdout, /! 1 rows? with an empty ask side, first at\s+\S+orders.dbn:1\n/);
+  assert.match(stdout, /! 1 row with an empty ask side, first at\s+\S+orders.dbn:1\n/);
 });
 
 test("check goes on past a file that cannot be read, and exits with 2", () => {

@@ -149,7 +149,7 @@ test("a damaged file gives its name, the line, what was found and what was expec
   await refuses(fileOf(`${BOOK}101,5,99,7,3\n`), /line 2: found 5 columns/);
   await refuses(
     pairOf("1,1,1,5,101,-1\n2,1,2,5,101,-1\n", BOOK),
-    /orderbook_1.csv, line 2: the file ends after 1 rows, expected one for each of the 2 rows of .*message_1/,
+    /orderbook_1.csv, line 2: the file ends after 1 row, expected one for each of the 2 rows of .*message_1/,
   );
   await refuses(
     fileOf(gzipSync(lobsterBooks(flow)).subarray(0, -20), "a.csv.gz"),

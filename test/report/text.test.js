@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { stripVTControlCharacters } from "node:util";
 import { renderText } from "../../dist/api/report.js";
-import { figure, shortened, whole } from "../../dist/common/words.js";
+import { figure, problemPhrase, shortened, whole } from "../../dist/common/words.js";
 import { assertClose } from "../support/harness.js";
 import { compared, crowded, fullResult, market, renamed, treeResult } from "./results.js";
 
@@ -129,4 +129,19 @@ test("a fault is shown with its first place", () => {
 
 test("a tree shows mean ± deviation overall and for each stock", async () => {
   assert.match(unwrapped(await treeResult()), /All stocks\n +1 {2}better +4 .*±.*\n.*\n {2}AAA\n +1 {2}better +2 .*±/);
+});
+
+test("one of a problem is in the singular", () => {
+  const phrases = {
+    "rows with empty ask levels": "row with empty ask levels",
+    "orders, cancels and trades without a price or a size": "order, cancel or trade without a price or a size",
+    "message prices in another unit than the books', converted":
+      "message price in another unit than the books', converted",
+    "new orders that cross the book": "new order that crosses the book",
+    "numbers with a space among their digits": "number with a space among its digits",
+  };
+  for (const [description, singular] of Object.entries(phrases)) {
+    assert.equal(problemPhrase({ count: 1, description }), `1 ${singular}`);
+    assert.equal(problemPhrase({ count: 1200, description }), `1,200 ${description}`);
+  }
 });

@@ -2,7 +2,7 @@
 
 import { InputError } from "../../common/input-error.js";
 import type { OnProgress } from "../../common/progress.js";
-import { listed, whole } from "../../common/words.js";
+import { listed, problemPhrase, whole } from "../../common/words.js";
 import type { Dataset, Reading, Source } from "../../formats/dataset.js";
 import { countRows, readSource } from "../../formats/read.js";
 import { joinRows, type Sequence, sliceRows } from "../../market/sequence.js";
@@ -144,6 +144,6 @@ export function readingNotes({ problems = [] }: Reading): string[] {
     .filter(({ kind }) => kind !== "outside-time-range")
     .map(({ count, description, file, line }) => {
       const first = file === null ? "" : `, first at ${file}${line === null ? "" : `:${line}`}`;
-      return `In the part read: ${whole(count)} ${description}${first}.`;
+      return `In the part read: ${problemPhrase({ count, description })}${first}.`;
     });
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { type ConvertOptions, convert } from "../../api/convert.js";
-import { printable } from "../../common/words.js";
+import { counted, printable, problemPhrase } from "../../common/words.js";
 import { count, positiveNumber } from "../option-values.js";
 import { withProgress } from "../progress-line.js";
 import { addReadOptions } from "../read-options.js";
@@ -26,9 +26,9 @@ async function run(path: string, flags: ConvertOptions): Promise<void> {
   console.log(files.map(printable).join("\n"));
   const remarks = [
     ...notes,
-    ...problems.map(({ count, description, file, line }) => `${count} ${description}, first at ${file}:${line}.`),
+    ...problems.map((problem) => `${problemPhrase(problem)}, first at ${problem.file}:${problem.line}.`),
     ...ignored.map((file) => `Ignored ${file}.`),
-    `Wrote ${rows} rows.`,
+    `Wrote ${counted(rows, "row")}.`,
   ];
   console.error(remarks.map(printable).join("\n"));
 }

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { type ProfileOptions, profile } from "../../api/profile.js";
-import { counted, whole } from "../../common/words.js";
+import { counted, problemPhrase, whole } from "../../common/words.js";
 import { addDataOptions, addRecordingOptions, type PluginFlags } from "../measure-options.js";
 import { withProgress } from "../progress-line.js";
 import { addReadOptions } from "../read-options.js";
@@ -27,8 +27,7 @@ export function register(program: Command): void {
       const { rows, sequences, problems } = await withProgress((onProgress) =>
         profile(paths, { ...flags, plugins: flags.plugin, onProgress }),
       );
-      for (const problem of problems.filter(({ fault }) => fault))
-        console.error(`Found ${whole(problem.count)} ${problem.description}.`);
+      for (const problem of problems.filter(({ fault }) => fault)) console.error(`Found ${problemPhrase(problem)}.`);
       console.log(`Wrote ${flags.out}: ${whole(rows)} rows in ${counted(sequences, "sequence")}.`);
     },
   );

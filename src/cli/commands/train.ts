@@ -7,7 +7,7 @@ import {
   type TrainResult,
   train,
 } from "../../api/train.js";
-import { printable, whole } from "../../common/words.js";
+import { printable, problemPhrase, whole } from "../../common/words.js";
 import { deviceOption } from "../device-option.js";
 import { count, positiveNumber, wholeNumber } from "../option-values.js";
 import { withProgress } from "../progress-line.js";
@@ -45,7 +45,7 @@ function notes(result: TrainResult): string[] {
   const { problems, resumedFrom, kept, test, runtime } = result;
   return [
     ...result.notes,
-    ...problems.map(({ description, count, file }) => `${whole(count)} ${description}, first in ${file}.`),
+    ...problems.map((problem) => `${problemPhrase(problem)}, first in ${problem.file}.`),
     resumedFrom !== null && `Resumed from step ${resumedFrom}.`,
     kept.length > 0 && `Networks along the way: ${kept.length}, from ${kept[0]} on.`,
     test.accuracy <= test.majority.accuracy &&

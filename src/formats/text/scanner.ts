@@ -3,6 +3,7 @@
  * point) is converted straight from its bytes. Any other cell becomes a string and goes to the functions in cells.ts.
  * A message changes little of a book, so most cells repeat the one above, and these are not converted again.
  */
+import { counted } from "../../common/words.js";
 import { errorAt, quote } from "../errors.js";
 import { type Batch, fieldNames, Labels, noFields, type Plan } from "../table.js";
 import { parseDate, parseTime } from "../times.js";
@@ -207,7 +208,7 @@ class Scanner {
     throw errorAt(
       dialect.file,
       this.line,
-      `found ${found} columns in ${quote(text)}, expected ${dialect.columns}.${hint}`,
+      `found ${counted(found, "column")} in ${quote(text)}, expected ${dialect.columns}.${hint}`,
     );
   }
 

@@ -1,18 +1,8 @@
 // The sections in words: verdict, validity and notes.
 
-import { counted, listed } from "../../common/words.js";
+import { counted, listed, problemPhrase } from "../../common/words.js";
 import type { DataSummary, ModelResult, Result } from "../../result/result.js";
-import {
-  anyTested,
-  fileRemarks,
-  furthestOff,
-  measureLines,
-  place,
-  problemPhrase,
-  realLabel,
-  size,
-  UNTESTED,
-} from "../findings.js";
+import { anyTested, fileRemarks, furthestOff, measureLines, place, realLabel, size, UNTESTED } from "../findings.js";
 import { aside, list, stacked, table } from "../page/blocks.js";
 import { type Content, html, type Markup } from "../page/markup.js";
 import type { Section } from "../page/page.js";
