@@ -64,8 +64,8 @@ class Follower {
 }
 
 /**
- * The parts of a table of updates. A table of one part that fits in `room` bytes is held instead of followed, so that
- * it is parsed only once.
+ * The parts of a table of updates. A table of one instrument that fits in `room` bytes is held, so that it is parsed only
+ * once. While it has a single day, it is not even followed, since its rows can be counted later if anyone asks.
  */
 export async function followParts(
   table: Table,
@@ -77,22 +77,29 @@ export async function followParts(
   const survey = new Survey(table.file, layout);
   const follower = new Follower(layout.updates as Updates);
   const problems: Problem[] = [];
-  const kept: { batch: Batch; runs: Run[] }[] = [];
+  const kept: Batch[] = [];
+  const unfollowed: [Batch, Run[]][] = [];
   let bytes = 0;
   for await (const batch of table.batches(layout.plan, { problems })) {
     clock.localise(batch);
     const runs = survey.add(batch);
     follower.meet(batch, runs, isWanted);
     bytes += heldBytes(batch, layout);
-    if (survey.single && bytes <= room) kept.push({ batch: toShared(batch, layout), runs });
+    const copy = survey.keyCount <= 1 && bytes <= room ? toShared(batch, layout) : undefined;
+    if (copy) kept.push(copy);
+    else kept.length = 0;
+    if (copy && survey.partCount <= 1) unfollowed.push([copy, runs]);
     else {
-      for (const earlier of kept.splice(0)) follower.apply(copyBatch(earlier.batch), earlier.runs);
+      for (const [earlier, itsRuns] of unfollowed.splice(0)) follower.apply(copyBatch(earlier), itsRuns);
       follower.apply(batch, runs);
     }
   }
   const parts = survey.finish();
-  if (kept.length === 0 || parts.length === 0 || !isWanted(parts[0].labels)) return { parts, bytes: 0 };
-  const batches = kept.map(({ batch }) => batch);
-  parts[0].held = new Held(batches, table, problems);
-  return { parts, bytes };
+  const wanted = kept.length > 0 ? parts.filter(({ labels }) => isWanted(labels)) : [];
+  for (const part of wanted) {
+    const [first, last] = part.span;
+    const own = kept.filter(({ lines, rows }) => lines[0] <= last && lines[rows - 1] >= first);
+    part.held = new Held(own, table, part === wanted[0] ? problems : []);
+  }
+  return { parts, bytes: wanted.length > 0 ? bytes : 0 };
 }

@@ -1,6 +1,7 @@
 // The rows of a table sorted by part, so that a table of many parts is not read again for each.
 
 import type { Problem } from "../result/result.js";
+import { countBelow } from "../stats/arrays.js";
 import type { Clock } from "./clock.js";
 import type { Layout } from "./layouts/layout.js";
 import { KEY_ROLES } from "./layouts/roles.js";
@@ -37,7 +38,7 @@ export class Held {
   readonly heading: Heading;
 
   constructor(
-    /** A table of one part is held as its batches, in memory that threads share. */
+    /** The updates of one instrument are held as the batches that were parsed, in memory that threads share. */
     readonly rows: Region | Batch[],
     { file, container, names, sample }: Heading,
     /** What was met while the parts were taken in. The first of them reports it. */
@@ -191,14 +192,15 @@ function toBatch(values: Float64Array, plan: Plan, lastLine: number): Batch {
 }
 
 export async function* heldBatches({ rows: region }: Held, part: Part, layout: Layout): AsyncGenerator<Batch> {
+  const [firstLine, lastLine] = part.span;
   if (Array.isArray(region)) {
-    for (const batch of region) yield copyBatch(batch);
+    for (const batch of region)
+      yield copyBatch(batch, countBelow(batch.lines, firstLine), countBelow(batch.lines, lastLine + 1));
     return;
   }
   const plan = heldPlan(layout);
   const width = widthOf(plan);
   const step = pieceRows(width / 4);
-  const [, lastLine] = part.span;
   for (let from = part.start?.keyRow ?? 0; from < region.rows; from += step) {
     const values = readFrom(region.store, region.start + from * width, Math.min(step, region.rows - from) * width);
     if (values[0] > lastLine) return;

@@ -31,9 +31,13 @@ export class Survey {
     readonly layout: Layout,
   ) {}
 
-  /** Whether all rows so far are of one instrument and day. */
-  get single(): boolean {
-    return this.#parts.size <= 1 && this.#keys.size <= 1;
+  /** Of the rows so far. */
+  get keyCount(): number {
+    return this.#keys.size;
+  }
+
+  get partCount(): number {
+    return this.#parts.size;
   }
 
   /** Takes note of a localised batch. Its runs come back with their parts, but for those that only open a book. */
@@ -68,7 +72,7 @@ export class Survey {
         stray.span[1],
         "a lone row without a time, of no instrument above it. Remove it if it is a total.",
       );
-    if (found.length === 1 && this.single) found[0].whole = true;
+    if (found.length === 1 && this.keyCount === 1) found[0].whole = true;
     return found;
   }
 

@@ -31,7 +31,7 @@ export function newBudget(): Budget {
 
 /** Undefined where each part had better be read from the file. */
 function storeFor(parts: Part[], layout: Layout, budget: Budget): Store | undefined {
-  if (parts.length < 2) return undefined;
+  if (parts.length < 2 || parts[0].held) return undefined;
   const values = heldValues(parts, layout);
   if (8 * values <= budget.bytes) {
     budget.bytes -= 8 * values;

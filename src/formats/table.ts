@@ -78,10 +78,17 @@ export function allocateBatch(plan: Plan, rows: number): Batch {
   return { rows, book: new Float64Array(rows * plan.book.length), fields, labels: [], lines: new Uint32Array(rows) };
 }
 
-export function copyBatch({ rows, book, fields, labels, lines }: Batch): Batch {
+export function copyBatch({ rows, book, fields, labels, lines }: Batch, from = 0, to = rows): Batch {
   const copies = noFields();
-  for (const name in fields) copies[name] = fields[name].slice();
-  return { rows, book: book.slice(), fields: copies, labels, lines: lines.slice() };
+  for (const name in fields) copies[name] = fields[name].slice(from, to);
+  const width = book.length / rows;
+  return {
+    rows: to - from,
+    book: book.slice(from * width, to * width),
+    fields: copies,
+    labels,
+    lines: lines.slice(from, to),
+  };
 }
 
 /** A copy of the given rows. */

@@ -35,7 +35,7 @@ export function evenlySpread<Item>(items: readonly Item[], count: number): Item[
 }
 
 /** How many of the ascending values lie below `bound`. */
-export function countBelow(values: Float64Array, bound: number): number {
+export function countBelow(values: ArrayLike<number>, bound: number): number {
   let [low, high] = [0, values.length];
   while (low < high) {
     const middle = (low + high) >> 1;

@@ -115,6 +115,8 @@ test("a later snapshot of old orders does not lengthen their day", async () => {
 test("one day reads alike from memory and from its file, where its rows are counted by the first pass", async () => {
   const path = fileOf(databentoCsv(orderRecords(orderFlow(15_000)), { pretty: true }));
   const [[streamed], [held]] = await Promise.all(ROOMS.map((bytes) => sourcesOf(path, bytes)));
+  const [outgrown] = await sourcesOf(path, 800_000);
+  assert.deepEqual([outgrown.rows, outgrown.content.part.held], [15_000, undefined]);
   assert.deepEqual([streamed.rows, held.content.part.held.rows.length > 1], [15_000, true]);
   assert.deepEqual(await read(held), await read(streamed));
   assert.deepEqual(await read(held), await read(streamed), "a reading leaves what is held as it was");
