@@ -29,6 +29,12 @@ async function replay(records, options) {
 
 const after = async (...records) => (await replay([RESTING, ...records]))[0].messages.slice(1);
 
+test("an infinite price among the first rows does not make decimal prices count as billionths", async () => {
+  const text = databentoCsv([record(1e9, "A", "A", 30_000, 10, 4), RESTING], { pretty: true });
+  const read = await readOne(fileOf(text.replace("3.000000000", "inf")));
+  assert.deepEqual([[...read.messages.price], tally(read)], [[2], { "unusable-record": [1, 2] }]);
+});
+
 test("a modification is a partial cancel, or a deletion and a new order", async () => {
   assert.deepEqual(await after(record(2e9, "M", "A", 20_000, 4, 5)), [[2, 5, 6, 2, -1]]);
   assert.deepEqual(await after(record(2e9, "M", "A", 30_000, 10, 5)), [

@@ -14,7 +14,8 @@ const UNDEFINED_SIZE = 2 ** 32 - 1;
 
 /** Raw prices count billionths. No decimal price reaches ten million, and in billionths that is a cent. */
 function priceUnit({ sample, container }: Heading, columns: number[]): number {
-  const raw = sample.some((row) => columns.some((column) => Math.abs(numberIn(row[column])) >= 1e7));
+  const isRaw = (price: number): boolean => Number.isFinite(price) && Math.abs(price) >= 1e7;
+  const raw = sample.some((row) => columns.some((column) => isRaw(numberIn(row[column]))));
   return raw || container === "DBN" ? RAW_PRICE_UNIT : 1;
 }
 
