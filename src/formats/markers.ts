@@ -23,12 +23,23 @@ function isEmpty(price: number, size: number): boolean {
   );
 }
 
+/** The place of the next level that may be empty. Nearly all are far from any marker. */
+function nextUnusual(book: Float64Array, from: number): number {
+  let at = from;
+  for (const end = book.length | 0; at < end; at = (at + 2) | 0) {
+    const price = book[at];
+    const size = book[(at + 1) | 0];
+    if (!(price > 0 && size > 0 && price + size < INT32_MAX)) break;
+  }
+  return at;
+}
+
 /** Gives every empty level, however it is marked, price NaN and size 0. */
 export function clearEmptyLevels(book: Float64Array, width: number, reading: Reading, origin?: Origin): void {
-  for (let at = 0; at < book.length; at += 2) {
+  for (let at = nextUnusual(book, 0); at < book.length; at = nextUnusual(book, at + 2)) {
     const price = book[at];
     const size = book[at + 1];
-    if ((price > 0 && price < INT32_MAX && size > 0 && size < LOBSTER_DUMMY) || !isEmpty(price, size)) continue;
+    if (!isEmpty(price, size)) continue;
     if (Number.isNaN(size) && price !== 0 && !isPriceMarker(price)) {
       const row = Math.floor(at / width);
       report(reading, "price-without-size", origin?.file, origin ? origin.lines[row] : row + 1);
