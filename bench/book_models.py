@@ -59,7 +59,8 @@ def lobgan():
     point = real.lerp(fake, X["mix"]), X["order"].lerp(fixed, X["mix"]).requires_grad_()
     slopes = torch.autograd.grad(judge(*point).sum(), point, create_graph=True)
     by_reading, by_order = (slope.norm(dim=1) for slope in slopes)
-    return gap + 10 * ((by_order - 1).square() + (by_reading - 1).relu().square()).mean()
+    penalty = ((by_order - 1).square() + (by_reading - 1).relu().square()).mean()
+    return gap + 10 * penalty + F.cross_entropy(logits, X["order"][:, 5:] * X["likelihood"])
 
 
 def conv(name, x, dilation=1):

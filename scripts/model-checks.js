@@ -28,7 +28,7 @@ const earlier = sliceRows(whole, 0, Math.floor(0.7 * whole.rows));
 
 /** The percentage of each kind of order, by the bid's share of the size at the best prices just before it. */
 async function lobgan(fitted) {
-  const { generated } = await generate(fitted, { prompt, rows: 100, promptRows: 300, rollouts: 10 });
+  const { generated } = await generate(fitted, { prompt, rows: 100, promptRows: 300, rollouts: 40 });
   const table = {};
   for (const [name, sequences] of Object.entries({ "first 70%": [earlier], "last 20%": [prompt], lobgan: generated })) {
     const counts = THIRDS.map(() => KINDS.map(() => 0));

@@ -47,7 +47,7 @@ function leaningMarket(rows) {
 }
 
 const { market, orders } = leaningMarket(4000);
-const SET = { width: 4, context: 2, batch: 32, unroll: 3, steps: 700, learningRate: 0.05 };
+const SET = { width: 4, context: 2, batch: 32, unroll: 3, steps: 700, learningRate: 0.05, kindLoss: 0 };
 const fitted = await fit("lobgan", market, { set: SET, threads: 1 });
 const PROMPTS = [3600, 3800].map((from) => sliceRows(market, from, from + 100));
 
@@ -97,6 +97,7 @@ test("the critic's gradient, penalty included, matches finite differences, and t
       reached: normals(54),
       order: normals(3 * ORDER_WIDTH),
       mix: Float32Array.of(0.2, 0.5, 0.9),
+      likelihood: Float32Array.of(0, 3, 3),
     },
   };
   const run = (turn, changes) => program.run({ ...values, turn: Float32Array.of(turn), ...changes });
@@ -110,7 +111,27 @@ test("the critic's gradient, penalty included, matches finite differences, and t
   assert.deepEqual(off.critic, on.critic);
 });
 
-test("generated orders lean with the imbalance as the data's do", async () => {
+test("the kind's cross-entropy counts the examples that it is told to, on the generator's turns", async () => {
+  const { parameter, initialWeights } = declareParameters();
+  const program = await compile({
+    loss: adversarialLoss(parameter, { width: 2, context: 1, kinds: [1, 1, 2, 4, 4, 8] }, 2),
+  });
+  const random = new Random(1);
+  // A market sell and a cancelled buy, which an untrained generator expects once and eight times in 20.
+  const order = new Float32Array(2 * ORDER_WIDTH).with(5, 1).with(-1, 1);
+  const states = new Float32Array(18);
+  const values = { ...initialWeights(1), ...drawNoise([random, random], 2), states, reached: states, order };
+  const loss = async (turn, ...likelihood) => {
+    const chosen = { turn: Float32Array.of(turn), likelihood: Float32Array.from(likelihood) };
+    return (await program.run({ ...values, ...chosen, mix: new Float32Array(2) })).loss[0];
+  };
+  const adversarial = await loss(1, 0, 0);
+  assertClose((await loss(1, 3, 0)) - adversarial, (3 * Math.log(20)) / 2, 1e-4);
+  assertClose((await loss(1, 0, 1)) - adversarial, Math.log(20 / 8) / 2, 1e-4);
+  assertClose(await loss(0, 3, 3), adversarial, 1e-6);
+});
+
+test("taught by the critic alone, generated orders lean with the imbalance as the data's do", async () => {
   const { sequences } = await sample("lobgan", fitted.parameters, new Array(8).fill(PROMPTS).flat(), 100);
   const seen = sequences.flatMap((each) => {
     const { observed, states } = readHistory(listEvents(each), 1);

@@ -30,6 +30,8 @@ const configSchema = z.object({
   criticSteps: upTo(100),
   /** The most orders that the generator makes in a row in training. It grows to this from 1. */
   unroll: upTo(100),
+  /** The weight of the kind's cross-entropy in the generator's loss. 0 leaves the paper's loss. */
+  kindLoss: z.number().min(0).max(100).default(0),
 });
 
 type Config = z.infer<typeof configSchema>;
@@ -39,7 +41,7 @@ function sizesOf(config: Config, { kinds }: Codec): Sizes {
 }
 
 function generatorOn(parameter: Parameter, sizes: Sizes, batch: number): Tensor {
-  return generatorNetwork(parameter, sizes, statesInput("states", sizes, batch));
+  return generatorNetwork(parameter, sizes, statesInput("states", sizes, batch)).scores;
 }
 
 export const model: LearnedModel<Config, Codec> = {
@@ -48,12 +50,30 @@ export const model: LearnedModel<Config, Codec> = {
   config: configSchema,
   codec: codecSchema,
   presets: {
-    small: { width: 32, context: 30, criticSteps: 1, unroll: 5, steps: 12_000, batch: 128, learningRate: 0.002 },
-    published: { width: 64, context: 30, criticSteps: 5, unroll: 5, steps: 200_000, batch: 256, learningRate: 0.0001 },
+    small: {
+      width: 32,
+      context: 30,
+      criticSteps: 1,
+      unroll: 5,
+      kindLoss: 3,
+      steps: 12_000,
+      batch: 128,
+      learningRate: 0.002,
+    },
+    published: {
+      width: 64,
+      context: 30,
+      criticSteps: 5,
+      unroll: 5,
+      kindLoss: 0,
+      steps: 200_000,
+      batch: 256,
+      learningRate: 0.0001,
+    },
   },
 
   async plan(data, config, settings) {
-    const { steps, learningRate, criticSteps, unroll } = config;
+    const { steps, learningRate, criticSteps, unroll, kindLoss } = config;
     const { sequences } = trainingFlow(data.training, LEAST_EVENTS, settings);
     const lot = inferLot(sequences);
     const histories = sequences.map((events) => readHistory(events, lot));
@@ -86,7 +106,8 @@ export const model: LearnedModel<Config, Codec> = {
       async batch(random, step, _, weights) {
         const unrolled = random.integer(1 + Math.floor((unroll * step) / steps));
         const turn = Float32Array.of(Number(step % criticSteps === criticSteps - 1));
-        return { ...(await training.shard(size, unrolled, random, unrolling, weights)), turn };
+        const likelihood = new Float32Array(size).fill(kindLoss, unrolled > 0 ? unrolledCount(size) : 0);
+        return { ...(await training.shard(size, unrolled, random, unrolling, weights)), turn, likelihood };
       },
       heldOut: (weights) => heldOut.mismatch(checking, size, weights, settings.seed),
     };

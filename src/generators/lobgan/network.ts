@@ -1,7 +1,7 @@
 // LOBGAN's generator and critic, and the conditional WGAN-GP loss (Gulrajani et al. 2017, arXiv 1704.00028).
 // B examples, T states, H the LSTM's width and the length of the noise.
 import { gradients } from "../../nn/gradients.js";
-import { dense, lstm } from "../../nn/layers.js";
+import { crossEntropy, dense, lstm } from "../../nn/layers.js";
 import * as op from "../../nn/ops/index.js";
 import { type Parameter, zeros } from "../../nn/parameters.js";
 import { constant, input, type Tensor, type Values } from "../../nn/tensor.js";
@@ -78,8 +78,12 @@ export function drawNoise(randoms: readonly Random[], width: number): Values {
   return { noise, gumbel };
 }
 
-/** States [B, T, 9] and the inputs of `drawNoise` → an order [B, 11]. */
-export function generatorNetwork(stored: Parameter, { width, kinds }: Sizes, states: Tensor): Tensor {
+/** States [B, T, 9] and the inputs of `drawNoise` → an order [B, 11], and the logits [B, 6] that its kind is drawn from. */
+export function generatorNetwork(
+  stored: Parameter,
+  { width, kinds }: Sizes,
+  states: Tensor,
+): { scores: Tensor; logits: Tensor } {
   const [batch] = states.shape;
   const parameter = slowed(stored, PACE);
   const reading = read(parameter, "generator.lstm", states, width);
@@ -97,7 +101,7 @@ export function generatorNetwork(stored: Parameter, { width, kinds }: Sizes, sta
   const drawn = op.softmax(op.mul(op.add(logits, input("gumbel", logits.shape)), SHARPNESS));
   const chances = op.softmax(logits);
   const kind = op.add(chances, op.stopGradient(op.sub(drawn, chances)));
-  return op.concat([op.mul(op.slice(made, 1, 0, MARKS.length), SCORE_LIMIT), kind], 1);
+  return { scores: op.concat([op.mul(op.slice(made, 1, 0, MARKS.length), SCORE_LIMIT), kind], 1), logits };
 }
 
 /** The critic's reading of the states and an order [B, 11] → [B, 1]. */
@@ -116,13 +120,17 @@ function norms(slopes: Tensor): Tensor {
  * The critic's loss, D(fake) − D(real) + penalty. The gradient turns round where it enters the generator, which so
  * minimises −D(fake) in the same pass, and is multiplied by the input `turn`: 1 on the generator's steps, otherwise 0.
  * `reached` holds the states after unrolling, and `mix` [B, 1] how far each penalised point lies from real to fake.
+ *
+ * The critic learns little about rare kinds, so the generator also minimises the cross-entropy of the real order's kind,
+ * times the input `likelihood` [B, 1]. That must be 0 where unrolling has changed the states.
  */
 export function adversarialLoss(parameter: Parameter, sizes: Sizes, batch: number): Tensor {
   const [real, reached] = ["states", "reached"].map((name) => statesInput(name, sizes, batch));
   const order = input("order", [batch, ORDER_WIDTH]);
-  const made = generatorNetwork(parameter, sizes, reached);
+  const { scores: made, logits } = generatorNetwork(parameter, sizes, reached);
+  const turn = input("turn", [1]);
   const fixed = op.stopGradient(made);
-  const fake = op.add(fixed, op.mul(op.sub(fixed, made), input("turn", [1])));
+  const fake = op.add(fixed, op.mul(op.sub(fixed, made), turn));
 
   const readings = read(parameter, "critic.lstm", op.concat([real, reached], 0), sizes.width);
   const [realReading, fakeReading] = [0, batch].map((from) => op.slice(readings, 0, from, from + batch));
@@ -134,5 +142,6 @@ export function adversarialLoss(parameter: Parameter, sizes: Sizes, batch: numbe
   const [byReading, byOrder] = gradients(judge(parameter, point[0], point[1]), point).map(norms);
   // The slope in the states is only capped, or the critic could gain without limit from telling unrolled states apart.
   const penalty = op.mean(op.add(op.square(op.sub(byOrder, 1)), op.square(op.relu(op.sub(byReading, 1)))));
-  return op.add(gap, op.mul(penalty, PENALTY));
+  const kinds = op.mul(op.slice(order, 1, MARKS.length, ORDER_WIDTH), input("likelihood", [batch, 1]));
+  return op.add(op.add(gap, op.mul(penalty, PENALTY)), crossEntropy(logits, op.mul(kinds, turn)));
 }

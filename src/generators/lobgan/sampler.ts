@@ -32,7 +32,7 @@ export function orderSampler(weights: Values, sizes: Sizes, codec: Codec): Sampl
       const program =
         programs.get(batch.length) ??
         (await compile({
-          scores: generatorNetwork(frozen(weights), sizes, statesInput("states", sizes, batch.length)),
+          scores: generatorNetwork(frozen(weights), sizes, statesInput("states", sizes, batch.length)).scores,
         }));
       programs.set(batch.length, program);
       const length = sizes.context * STATE_WIDTH;
