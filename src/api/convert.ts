@@ -5,6 +5,7 @@ import { checkOptions, POSITIVE } from "../common/check-options.js";
 import { choose } from "../common/choose.js";
 import { makeDraftFolder } from "../common/draft-folder.js";
 import { InputError } from "../common/input-error.js";
+import { checkOutputFolder } from "../common/output-file.js";
 import type { OnProgress } from "../common/progress.js";
 import type { DataInput, Reading, ReadOptions } from "../formats/dataset.js";
 import { openData } from "../formats/open.js";
@@ -40,6 +41,7 @@ export async function convert(data: DataInput, options: ConvertOptions = {}): Pr
   const { out = "lobster", priceScale, onProgress, threads = availableParallelism() } = options;
   choose("format", options.to ?? "lobster", ["lobster"]);
   checkOptions(options, { priceScale: POSITIVE });
+  checkOutputFolder(out);
   const { sources, ignored, notes } = await openData(data, options);
   const scales = await lobsterScales(sources, priceScale);
   for (const scale of new Set(scales.values())) if (scale !== 1) notes.push(`Prices are multiplied by ${scale}.`);

@@ -16,3 +16,9 @@ export function checkOutputFile(path: string, force: boolean = false, inputs: re
   }
   accessSync(dirname(path), constants.W_OK);
 }
+
+export function checkOutputFolder(path: string): void {
+  if (path === "" || statSync(path, { throwIfNoEntry: false })?.isDirectory() === false) {
+    throw new InputError(`Cannot write to "${path}": name a folder.`);
+  }
+}

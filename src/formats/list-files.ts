@@ -26,9 +26,10 @@ function listFolder(folder: string): Listing {
   const folders = entries.filter((entry) => isFolder(entry, folder)).map(({ name }) => prefix + name + sep);
   const { files, ignored } = sift(entries.filter((entry) => !isFolder(entry, folder)).map(({ name }) => prefix + name));
   if (files.length === 0 && folders.length > 0) {
-    throw new InputError(
-      `${folder} holds no data files, only folders such as ${folders[0]}. Name one, or use a glob such as '${prefix}*/*'.`,
-    );
+    // A glob over a LOB-Bench folder would mix real and generated files.
+    const side = folders.findLast((path) => /data_(real|gen)[\\/]$/.test(path));
+    const advice = side ? "Name one." : `Name one, or use a glob such as '${prefix}*/*'.`;
+    throw new InputError(`${folder} holds no data files, only folders such as ${side ?? folders[0]}. ${advice}`);
   }
   return { files, ignored: [...ignored, ...folders] };
 }

@@ -32,6 +32,10 @@ const REFUSED: [magic: string[], error: (file: string) => InputError][] = [
       ),
   ],
   [["\x93NUMPY"], (file) => new InputError(`${file} is a NumPy array. Give it a name that ends in .npy.`)],
+  [
+    ["\x89lobscor"],
+    (file) => new InputError(`${file} is a stored profile, which holds no rows. Give the data that it was made from.`),
+  ],
   [["\xff\xfe", "\xfe\xff"], (file) => new InputError(`${file} is UTF-16 text. Save it as CSV in UTF-8.`)],
 ];
 

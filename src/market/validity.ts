@@ -10,6 +10,7 @@ import {
   LEVEL_WIDTH,
   LIMIT_ORDER,
   type Messages,
+  NS_PER_SECOND,
   type Origin,
 } from "./sequence.js";
 
@@ -27,6 +28,7 @@ const KINDS = {
   "unusable-order": { fault: true, description: "orders, cancels and trades without a price or a size" },
   "empty-ask-levels": { fault: false, description: "rows with empty ask levels" },
   "empty-bid-levels": { fault: false, description: "rows with empty bid levels" },
+  "float32-time": { fault: false, description: "rows with a time rounded to float32, which blurs short waits" },
   "off-tick-price": { fault: false, description: "rows with a price off the tick grid" },
   "fractional-size": { fault: false, description: "rows with a fractional size" },
 } as const;
@@ -46,6 +48,20 @@ export function hasDistinctIds({ type, orderId }: Messages): boolean {
     orders++;
   }
   return orders < 10;
+}
+
+/**
+ * Whether the times passed through float32 as seconds, which leaves steps of 4 ms at noon. Small times lose too little to
+ * matter, and those of a clock that ticks in eighths of a second or more fit float32 by nature.
+ */
+function wereFloat32(timeNs: Float64Array): boolean {
+  let fine = 0;
+  for (let row = 0; row < timeNs.length; row++) {
+    const seconds = timeNs[row] / NS_PER_SECOND;
+    if (Math.abs(Math.fround(seconds) - seconds) > 1e-9) return false;
+    if (seconds > 1000 && !Number.isInteger(8 * seconds)) fine++;
+  }
+  return fine >= 10;
 }
 
 /** Counts of one kind added up, keeping the first place. */
@@ -126,7 +142,9 @@ export class ValidityCheck {
   }
 
   #checkTimes(chunk: Chunk, timeNs: Float64Array): void {
+    const rounded = wereFloat32(timeNs);
     for (let row = chunk.lead; row < chunk.rows; row++) {
+      if (rounded) this.#note("float32-time", chunk, row, chunk.messageOrigin);
       if (Number.isNaN(timeNs[row])) this.#note("missing-time", chunk, row, chunk.messageOrigin);
       else if (row > 0 && timeNs[row] < timeNs[row - 1]) this.#note("time-backwards", chunk, row, chunk.messageOrigin);
     }

@@ -1,11 +1,13 @@
 // Limits, files that are known and not read, and seeded damage: every outcome is a result or a clear error.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { zipSync } from "fflate";
 import { check } from "../../dist/api/check.js";
+import { convert } from "../../dist/api/convert.js";
+import { profile } from "../../dist/api/profile.js";
 import { openData } from "../../dist/formats/open.js";
 import { sliceRows } from "../../dist/market/sequence.js";
 import { Random } from "../../dist/stats/random.js";
@@ -18,6 +20,29 @@ const BOOK = Buffer.from("101,5,99,7\n");
 test("lines and columns past their limits are refused", async () => {
   await refuses(fileOf(`${BOOK}${"1".repeat(2 ** 21)}`), /line 2: longer than the limit of 1 MiB/);
   await refuses(fileOf(`${"1,".repeat(20_003)}1\n`), /20004 columns, above the limit of 20000/);
+});
+
+test("a profile, a LOB-Bench folder and a file to write into are named as what they are", async () => {
+  const folder = folderOf({});
+  const out = join(folder, "real.profile");
+  await profile(orderFlow(300), { out, only: ["scores"], threads: 1 });
+  await refuses(out, /is a stored profile/);
+  await assert.rejects(convert(fileOf(BOOK), { out }), /name a folder/);
+  for (const side of ["data_cond", "data_gen", "data_real"])
+    mkdirSync(join(folder, "bench", side), { recursive: true });
+  await refuses(join(folder, "bench"), /such as .*data_real.\. Name one\.$/);
+});
+
+test("times that passed through float32 are counted, and those of a coarse clock are not", async () => {
+  const counted = async (timeOf) => {
+    const times = Array.from({ length: 50 }, (_, row) => timeOf(row));
+    const [{ problems }] = (await check({ books: times.map(() => [101, 5, 99, 7]), times })).data;
+    return problems.find(({ kind }) => kind === "float32-time")?.count ?? 0;
+  };
+  const exact = (row) => 40_000 + row * 0.0137;
+  assert.equal(await counted((row) => Math.fround(exact(row))), 50);
+  for (const timeOf of [exact, (row) => 40_000 + row / 4, (row) => 40_000 + row / 1000])
+    assert.equal(await counted(timeOf), 0);
 });
 
 test("what unpacks past the limit is refused", async () => {

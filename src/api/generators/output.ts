@@ -1,8 +1,9 @@
 // Where generated rows go on disk: LOB-Bench's three folders, or the pair of one long run.
-import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { makeDraftFolder } from "../../common/draft-folder.js";
 import { InputError } from "../../common/input-error.js";
+import { checkOutputFolder } from "../../common/output-file.js";
 import type { Source } from "../../formats/dataset.js";
 import { type LobsterFiles, writeLobster } from "../../formats/lobster-writer.js";
 import type { Sequence } from "../../market/sequence.js";
@@ -36,12 +37,6 @@ function inFileUnit({ plan, tick }: Destination): (sequence: Sequence) => Sequen
   return (sequence) => toTicks(sequence, LOBSTER_UNIT);
 }
 
-function checkFolder(out: string): void {
-  if (out === "" || statSync(out, { throwIfNoEntry: false })?.isDirectory() === false) {
-    throw new InputError(`Cannot write to "${out}": name a folder.`);
-  }
-}
-
 /** Refuses to replace `files` unasked, and the data that is being read in any case. */
 function checkReplacing(files: string[], plan: PromptPlan, force: boolean): void {
   if (files.length === 0) return;
@@ -60,7 +55,7 @@ export async function writeRun(
   model: string,
 ): Promise<void> {
   const { out, force, plan } = to;
-  checkFolder(out);
+  checkOutputFolder(out);
   const files = pairIn(out, prompt.source, `${prompt.rows.levels}_${model}`);
   checkReplacing(Object.values(files).filter(existsSync), plan, force);
   mkdirSync(out, { recursive: true });
@@ -81,7 +76,7 @@ export class BenchWriter {
 
   constructor(to: Destination) {
     const { out, force, plan } = to;
-    checkFolder(out);
+    checkOutputFolder(out);
     // Generating into the folder that the prompts come from adds data_gen alone.
     const inPlace = plan.benchFolder && existsSync(out) && realpathSync(out) === realpathSync(plan.benchFolder);
     this.#out = out;
