@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { whole } from "../../common/words.js";
 import type { DataInput, Source } from "../../formats/dataset.js";
 import { openData } from "../../formats/open.js";
 import { requireTick, toTicks } from "../../market/ticks.js";
@@ -63,8 +62,6 @@ export async function readDays(
     const tick = requireTick(options.tick ?? found.tick, name);
     const request = { tick, levels: found.levels, purpose: undefined, maxRows };
     const { sequences, rows, notes: ofReading } = await readTraining(found.stretches, request);
-    // The first note on thinned data speaks of a fit.
-    if (rows < found.rows) ofReading[0] = `${whole(rows)} of ${whole(found.rows)} rows were used, evenly spread.`;
     notes.push(...ofReading.map((note) => `${name}: ${note}`));
     const levels = sequences.reduce((least, sequence) => Math.min(least, sequence.levels), NETWORK_LEVELS);
     days.push({ name, instrument, rows, levels, tick, sequences });

@@ -1,28 +1,42 @@
 import { createHash } from "node:crypto";
 import { resolve } from "node:path";
-import { whole } from "../../common/words.js";
+import { setImmediate } from "node:timers/promises";
 import type { DataInput, Source } from "../../formats/dataset.js";
 import { openData } from "../../formats/open.js";
 import { readSource } from "../../formats/read.js";
-import { LEVEL_WIDTH, type Sequence } from "../../market/sequence.js";
+import type { Sequence } from "../../market/sequence.js";
 import { inferTick, toTicks } from "../../market/ticks.js";
+import {
+  allOf,
+  type Books,
+  PASS_ROWS,
+  type Pass,
+  partsOf,
+  type StoredBooks,
+} from "../../measures/lob-id/network/books.js";
 import { NETWORK_LEVELS } from "../../measures/lob-id/network/dimensions.js";
-import type { Instrument } from "../../measures/lob-id/network/examples.js";
+import { type Instrument, type SplitData, splitting } from "../../measures/lob-id/network/examples.js";
 import type { Problem } from "../../result/result.js";
+import { evenlySpread } from "../../stats/arrays.js";
 import { sum } from "../../stats/describe.js";
-import { RowSample } from "./row-sample.js";
 import type { Settings } from "./settings.js";
+import { Shelf } from "./shelf.js";
 
 export interface RealData {
   instruments: (Instrument & { tick: number })[];
+  examples: SplitData;
   /** Tells these books from any others. */
   hash: string;
   problems: Problem[];
   notes: string[];
 }
 
-/** Books take 320 bytes a row. These give over twice as many windows as the longest default run draws. */
-const MOST_ROWS = 3_000_000;
+/** For packed books, and again for plain ones, which are quicker to read and take 320 bytes a row. */
+const MEMORY_BYTES = 2 ** 28;
+const ROW_BYTES = 320;
+/** The tick is inferred from up to so many pieces of an instrument, of so many rows each. */
+const TICK_PIECES = 1000;
+const TICK_ROWS = 250;
 
 interface Named {
   name: string;
@@ -50,23 +64,54 @@ async function listSources(inputs: readonly DataInput[], settings: Settings, not
   return [...found.values()].sort((a, b) => (a.source.date ?? "").localeCompare(b.source.date ?? ""));
 }
 
-/** The pieces as one sequence in ticks. It empties `pieces` as it goes, so that their memory can be freed. */
-function drainInTicks(pieces: Sequence[], tick: number): Sequence {
-  const [{ levels }] = pieces;
-  const rows = sum(pieces.map((piece) => piece.rows));
-  const book = new Float64Array(rows * levels * LEVEL_WIDTH);
-  for (let at = 0, piece = pieces.shift(); piece; piece = pieces.shift()) {
-    book.set(toTicks(piece, tick).book, at);
-    at += piece.book.length;
-  }
-  return { rows, levels, book };
+function inTicks(books: StoredBooks, tick: number): StoredBooks {
+  return { ...books, read: (from, to) => toTicks(books.read(from, to), tick) };
 }
 
-/** The books of each instrument, or an even sample of `mostRows`. Data that names none counts as one for each argument. */
+function firstPrice(books: Books): number {
+  for (const piece of partsOf(books, TICK_ROWS)) {
+    const price = allOf(piece).book.find((value, i) => i % 2 === 0 && !Number.isNaN(value));
+    if (price !== undefined) return price;
+  }
+  return Number.NaN;
+}
+
+function tickOf(sequences: readonly Books[]): number | undefined {
+  const pieces = sequences.flatMap((books) => partsOf(books, TICK_ROWS));
+  return inferTick(evenlySpread(pieces, TICK_PIECES).map(allOf));
+}
+
+function* hashing(instruments: readonly Instrument[]): Pass<string> {
+  const hash = createHash("sha256");
+  for (const [index, { sequences }] of instruments.entries()) {
+    for (const books of sequences) {
+      hash.update(`${index} ${books.rows} ${books.levels}`);
+      for (const piece of partsOf(books, PASS_ROWS)) {
+        hash.update(allOf(piece).book);
+        yield piece.rows;
+      }
+    }
+  }
+  return hash.digest("hex");
+}
+
+/** Takes a pass over `total` rows to its end, with progress, and open to an interrupt. */
+async function follow<Value>(pass: Pass<Value>, stage: string, total: number, settings: Settings): Promise<Value> {
+  let step = pass.next();
+  for (let done = 0; !step.done; step = pass.next()) {
+    done += step.value;
+    settings.onProgress?.({ stage, done, total });
+    await setImmediate();
+    settings.signal?.throwIfAborted();
+  }
+  return step.value;
+}
+
+/** All the books of each instrument, in bounded memory. Data that names none counts as one for each argument. */
 export async function readInstruments(
   inputs: readonly DataInput[],
   settings: Settings,
-  mostRows: number = MOST_ROWS,
+  memoryBytes: number = MEMORY_BYTES,
 ): Promise<RealData> {
   const { signal, onProgress, threads } = settings;
   const [problems, notes]: [Problem[], string[]] = [[], []];
@@ -78,31 +123,29 @@ export async function readInstruments(
       if (piece.levels > 0) yield piece;
     }
   }
-  const sample = new RowSample(mostRows);
-  for (const [done, { source }] of sources.entries()) {
-    if ((await sample.read(booksOf(source, done))) === 0) notes.push(`${source.name} has no books, and was left out.`);
-  }
-  if (sample.rowsHeld < sample.rowsSeen) {
-    notes.push(`Of ${whole(sample.rowsSeen)} rows, an even sample of ${whole(sample.rowsHeld)} was used.`);
-  }
 
-  const groups: { name: string; owner: unknown; price: number; read: Sequence[][] }[] = [];
-  for (const [index, runs] of sample.drain().entries()) {
-    if (runs.length === 0) continue;
-    const { name, owner } = sources[index];
+  const shelf = new Shelf(memoryBytes);
+  const groups: { name: string; owner: unknown; price: number; read: StoredBooks[] }[] = [];
+  for (const [done, { name, owner, source }] of sources.entries()) {
+    const books = await shelf.put(booksOf(source, done));
+    if (books.rows === 0) {
+      notes.push(`${source.name} has no books, and was left out.`);
+      continue;
+    }
     // Two vendors can give one symbol in units a hundred times apart, or more. Each then needs its own tick.
-    const price = Math.abs(runs[0][0].book.find((value, i) => i % 2 === 0 && !Number.isNaN(value)) ?? Number.NaN);
+    const price = Math.abs(firstPrice(books));
     const group = groups.find((other) => other.owner === owner && !(Math.abs(Math.log10(other.price / price)) > 1));
-    if (group) group.read.push(...runs);
-    else groups.push({ name, owner, price, read: runs });
+    if (group) group.read.push(books);
+    else groups.push({ name, owner, price, read: [books] });
   }
 
-  const hash = createHash("sha256");
-  const instruments = groups.map(({ name, read }, index) => {
-    const tick = settings.tick ?? inferTick(read.flat()) ?? 1;
-    const sequences = read.map((pieces) => drainInTicks(pieces, tick));
-    for (const { rows, levels, book } of sequences) hash.update(`${index} ${rows} ${levels}`).update(book);
-    return { name, sequences, tick };
+  const total = sum(groups.flatMap(({ read }) => read.map(({ rows }) => rows)));
+  const instruments = groups.map(({ name, read }) => {
+    const tick = settings.tick ?? tickOf(read) ?? 1;
+    const sequences = read.map((books) => inTicks(books, tick));
+    return { name, sequences: total * ROW_BYTES <= memoryBytes ? sequences.map(allOf) : sequences, tick };
   });
-  return { instruments, hash: hash.digest("hex"), problems, notes };
+  const hash = await follow(hashing(instruments), "Checking", total, settings);
+  const examples = await follow(splitting(instruments, settings.protocol), "Labelling", total, settings);
+  return { instruments, examples, hash, problems, notes };
 }

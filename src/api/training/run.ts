@@ -4,13 +4,12 @@ import { InputError } from "../../common/input-error.js";
 import { VERSION } from "../../common/version.js";
 import type { DataInput } from "../../formats/dataset.js";
 import { CLASSES } from "../../measures/lob-id/network/dimensions.js";
-import { type SplitData, splitData } from "../../measures/lob-id/network/examples.js";
+import { rowsOf } from "../../measures/lob-id/network/examples.js";
 import { createClassifier, type Predictions, SHARD_WINDOWS } from "../../measures/lob-id/network/fit.js";
 import { checkWeights, loadNetwork, saveNetwork } from "../../measures/lob-id/network/network-file.js";
 import { loadCheckpoint, type RunIdentity, saveCheckpoint } from "../../nn/checkpoint.js";
 import { currentDevice } from "../../nn/device.js";
 import { type Trained, type TrainingState, train } from "../../nn/train.js";
-import { sum } from "../../stats/describe.js";
 import { macroF1 } from "../../stats/f1.js";
 import type { ClassScores, TrainOptions, TrainResult } from "../train.js";
 import { type RealData, readInstruments } from "./read-instruments.js";
@@ -39,9 +38,9 @@ function testScores({ labels, predicted }: Predictions): TrainResult["test"] {
   return { ...classScores(labels, predicted), windows: labels.length, majority: classScores(labels, commonest) };
 }
 
-function notesOf(real: RealData, { tooShort, unlabelled }: SplitData): string[] {
+function notesOf({ notes, examples: { tooShort, unlabelled } }: RealData): string[] {
   return [
-    ...real.notes,
+    ...notes,
     ...tooShort.map((name) => `${name} is too short to train on, and was left out.`),
     ...(unlabelled > 0 ? [`${unlabelled} windows were left out, since a book in or after them is empty.`] : []),
   ];
@@ -75,7 +74,7 @@ export async function runTraining(inputs: readonly DataInput[], options: TrainOp
   checkOutput(settings, existsSync(checkpoint));
 
   const real = await readInstruments(inputs, settings);
-  const data = splitData(real.instruments, protocol);
+  const data = real.examples;
   const identity = { data: real.hash.slice(0, 16), protocol, seed, batch, learningRate };
   const resume = await loadCheckpoint(checkpoint, identity);
   if (resume) checkWeights(checkpoint, resume.weights);
@@ -95,7 +94,7 @@ export async function runTraining(inputs: readonly DataInput[], options: TrainOp
       device: currentDevice(),
       instruments: real.instruments.map(({ name, sequences, tick }) => ({
         name,
-        rows: sum(sequences.map(({ rows }) => rows)),
+        rows: rowsOf({ name, sequences }),
         levels: sequences.reduce((most, { levels }) => Math.max(most, levels), 0),
         tick,
       })),
@@ -116,7 +115,7 @@ export async function runTraining(inputs: readonly DataInput[], options: TrainOp
       (_, i) => (i + 1) * Number(keepEvery),
     );
     const kept = keptSteps.map((step) => keptFile(out, step)).filter(existsSync);
-    const unused = { problems: real.problems, notes: notesOf(real, data) };
+    const unused = { problems: real.problems, notes: notesOf(real) };
     return { file: out, name, hash, protocol, runtime, ...record, resumedFrom, stopped, kept, ...unused };
   } finally {
     await recipe?.release();

@@ -1,5 +1,6 @@
-import { ASK_PRICE, BID_PRICE, LEVEL_WIDTH, type Sequence } from "../../../market/sequence.js";
+import { ASK_PRICE, BID_PRICE, LEVEL_WIDTH } from "../../../market/sequence.js";
 import { deviation, mean, median } from "../../../stats/describe.js";
+import { type Books, rowsIn } from "./books.js";
 import { COLUMNS } from "./dimensions.js";
 import { filledMid, fillRow } from "./filled-book.js";
 
@@ -24,7 +25,7 @@ function scaleOr1(value: number): number {
 }
 
 /** From real books with prices in ticks, cut to `levels`. Prices and sizes are those of levels that hold something. */
-export function fitNormalisation(sample: readonly Sequence[], levels: number): Normalisation {
+export function fitNormalisation(sample: readonly Books[], levels: number): Normalisation {
   const every = Math.ceil(sample.reduce((rows, sequence) => rows + sequence.rows, 0) / MOST_ROWS);
   const [prices, sizes, spans]: number[][] = [[], [], []];
   const filled = new Float64Array(COLUMNS);
@@ -32,8 +33,9 @@ export function fitNormalisation(sample: readonly Sequence[], levels: number): N
   let row = 0;
   for (const sequence of sample) {
     for (; row < sequence.rows; row += every) {
-      if (Number.isNaN(filledMid(sequence, row, Number.NaN))) continue;
-      fillRow(sequence, row, levels, 0, filled);
+      const one = rowsIn(sequence, row, row + 1);
+      if (Number.isNaN(filledMid(one, 0, Number.NaN))) continue;
+      fillRow(one, 0, levels, 0, filled);
       spans.push(filled[deepest + ASK_PRICE] - filled[deepest + BID_PRICE]);
       for (let column = 0; column < COLUMNS; column += 2) {
         if (filled[column + 1] <= 0) continue;
