@@ -47,6 +47,21 @@ test("robust features follow their formulas, on and off the tick grid", () => {
   }
 });
 
+test("a deep book gives the features of its filled rows, whether or not a level is missing", () => {
+  const books = trendingBooks(4);
+  const filledIn = { ...books, book: books.book.slice() };
+  const lastAsk = (row) => 40 * row + 36;
+  for (const [row, price] of [
+    [1, Number.NaN],
+    [2, Number.POSITIVE_INFINITY],
+  ]) {
+    books.book.set([price, 7], lastAsk(row));
+    filledIn.book.set([books.book[lastAsk(row) - 4] + 1, 0], lastAsk(row));
+  }
+  [books.book[lastAsk(3) + 1], filledIn.book[lastAsk(3) + 1]] = [Number.NaN, 0];
+  assert.deepEqual(featuresOf("robust", books), featuresOf("robust", filledIn));
+});
+
 test("the normalisation pools prices and sizes, and passes over empty levels and rows", () => {
   const sample = sequenceOf([
     [102, 10, 100, 20, 104, 60, ...EMPTY],

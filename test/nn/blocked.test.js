@@ -39,6 +39,38 @@ test("convolutions give the same values in blocked and standard operators", asyn
   }
 });
 
+test("a kernel of even size, which is applied in halves, gives the same values with and without a bias", async () => {
+  for (const [size, steps] of [
+    [2, 7],
+    [4, 1],
+    [4, 13],
+    [6, 5],
+  ]) {
+    const shapes = [
+      [3, 2, steps, 16],
+      [size, 16, 16],
+    ];
+    await assertBlockedEqualsStandard(op.convolve, shapes);
+    await assertBlockedEqualsStandard(op.convolve, [...shapes, [16]]);
+  }
+});
+
+test("a sliding maximum gives the same values in blocked and standard operators", async () => {
+  for (const size of [2, 3, 4]) {
+    await assertBlockedEqualsStandard((x, y) => op.slidingMax(op.add(x, y), size), [[2, 3, 9, 16], [16]]);
+  }
+});
+
+test("a mean over time gives the same values, whether or not its input has been in blocks", async () => {
+  for (const units of [16, 32]) {
+    const shapes = [[3, 2, 9, 16], [3, 16, units], [units]];
+    for (const lanes of [2, 6]) {
+      const build = (...inputs) => op.meanPool(op.reshape(op.leakyRelu(op.convolve(...inputs)), [3, lanes, -1, units]));
+      await assertBlockedEqualsStandard(build, shapes);
+    }
+  }
+});
+
 test("sequences abreast give the same values in blocked and standard operators", async () => {
   for (const [channels, before, after] of [
     [16, 1, 0],

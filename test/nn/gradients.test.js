@@ -64,6 +64,7 @@ const OPERATIONS = {
     ),
   ),
   slidingMax: on("2x5x2", (x) => op.slidingMax(x, 3)),
+  meanPool: on("2x2x3x2", op.meanPool),
   maxPool: on("2x7x2", (x) => op.maxPool(x, 3)),
   linearScan: on("5x2 5x2", op.linearScan),
   normalise: on("2x5", (x) => op.normalise(x, 0.01)),

@@ -1,7 +1,7 @@
 // The `robust` network's task. A shard holds R real windows of one instrument and a distorted copy of each. Beside the
 // paper's LSTM, two heads read the trunk. They are linear, so the mean over time keeps all that they learn.
 import { toTicks } from "../../market/ticks.js";
-import { SCALING, trendHead, trunk, unscaledMean } from "../../measures/lob-id/network/deeplob.js";
+import { SCALING, trendHead, trunk } from "../../measures/lob-id/network/deeplob.js";
 import { CLASSES, COLUMNS, DIMENSIONS, WINDOW_ROWS } from "../../measures/lob-id/network/dimensions.js";
 import type { Examples, Group } from "../../measures/lob-id/network/examples.js";
 import { drawDepth, emptyBatch, features, SHARD_WINDOWS, type Task } from "../../measures/lob-id/network/fit.js";
@@ -69,12 +69,12 @@ function summaryLoss(errors: Tensor): Tensor {
 }
 
 function realismLoss(parameter: Parameter): Tensor {
-  const { rows } = trunk(inTwoStreams(parameter), features);
+  const { rows, means } = trunk(inTwoStreams(parameter), features);
   const head = (name: string, x: Tensor, outputs: number): Tensor =>
     op.linear(x, parameter(name, [DIMENSIONS, outputs], zeros));
   const real = op.reshape(op.slice(rows, 0, 0, REAL), [-1, DIMENSIONS]); // [R · T, 96]
 
-  const everyScore = head(HEADS.distortions, unscaledMean(rows), LESSONS.length);
+  const everyScore = head(HEADS.distortions, means, LESSONS.length);
   const scores = op.linear(everyScore, input("lesson", [LESSONS.length, 1]));
   const errors = op.sub(head(HEADS.summaries, real, SUMMARIES), input("summaries", [REAL * WINDOW_ROWS, SUMMARIES]));
   const trend = crossEntropy(trendHead(parameter, real), input("targets", [REAL, CLASSES]));
@@ -110,5 +110,9 @@ function drawShard(examples: Examples, random: Random): Values {
 }
 
 export function realismTask(examples: Examples): Task {
-  return { trains: (name) => name !== SCALING, loss: realismLoss, batch: (random) => drawShard(examples, random) };
+  return {
+    trains: (name) => name !== SCALING,
+    loss: realismLoss,
+    batch: (random) => drawShard(examples, random),
+  };
 }

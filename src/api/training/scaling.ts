@@ -5,7 +5,7 @@
 // its own deviations, with weight w, and all directions together, whitened, have the weight REST.
 import { EigenvalueDecomposition, Matrix } from "ml-matrix";
 import { centreOf, sumMoments, toGaussian } from "../../measures/lob-id/moments.js";
-import { trunk, unscaledMean } from "../../measures/lob-id/network/deeplob.js";
+import { trunk } from "../../measures/lob-id/network/deeplob.js";
 import { DIMENSIONS, WINDOW_ROWS } from "../../measures/lob-id/network/dimensions.js";
 import type { Examples, Group } from "../../measures/lob-id/network/examples.js";
 import { emptyBatch, features, SHARD_WINDOWS } from "../../measures/lob-id/network/fit.js";
@@ -94,7 +94,7 @@ export async function fitScaling(weights: Values, examples: Examples): Promise<F
   const total = sum(examples.groups.map(groupWeight));
   const shares = examples.groups.map((group) => groupWeight(group) / total);
   const covariances: Matrix[] = [];
-  const program = await compile({ means: unscaledMean(trunk(frozen(weights), features).rows) });
+  const program = await compile({ means: trunk(frozen(weights), features).means });
   try {
     for (const [i, group] of examples.groups.entries()) {
       covariances.push(await groupCovariance(program, examples, group, shares[i]));

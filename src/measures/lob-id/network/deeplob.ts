@@ -5,7 +5,7 @@ import {
   convolve,
   leakyRelu,
   linear,
-  mean,
+  meanPool,
   mergeLanes,
   reshape,
   slidingMax,
@@ -39,6 +39,8 @@ export const identityEntry = (index: number): number => (index % (DIMENSIONS + 1
 export interface TrunkOutput {
   /** The Inception module's output, [..., 96] with B · T rows in all. */
   rows: Tensor;
+  /** Each window's mean over time, before the scaling: [B, 96]. */
+  means: Tensor;
   /** [96, 96] */
   scaling: Tensor;
 }
@@ -67,27 +69,23 @@ export function trunk(
   const branch = (name: string, size: number): Tensor =>
     alongTime(`${name}.time`, widen(`${name}.widen`, x), stage, size);
   const pooled = widen("pool.widen", across.slidingMax(x, 3, stage));
+  const branches = [branch("short", 3), branch("long", 5), pooled];
   return {
-    rows: concat([branch("short", 3), branch("long", 5), pooled], -1),
+    rows: concat(branches, -1),
+    means: concat(branches.map(meanPool), -1),
     scaling: parameter(SCALING, [DIMENSIONS, DIMENSIONS], (_, index) => identityEntry(index)),
   };
 }
 
-const byWindow = (rows: Tensor): Tensor => reshape(rows, [-1, WINDOW_ROWS, DIMENSIONS]);
-
-/** The embeddings before their scaling, [B, 96]. */
-export function unscaledMean(rows: Tensor): Tensor {
-  return mean(byWindow(rows), [1]);
-}
-
 /** The embeddings [B, 96]. */
-export function meanOverTime({ rows, scaling }: TrunkOutput): Tensor {
-  return linear(unscaledMean(rows), scaling);
+export function meanOverTime({ means, scaling }: TrunkOutput): Tensor {
+  return linear(means, scaling);
 }
 
 /** The Inception output → the logits of down, stationary and up [B, 3]. */
 export function trendHead(parameter: Parameter, rows: Tensor): Tensor {
-  return dense(parameter, "classes", lstm(parameter, "lstm", byWindow(rows), LSTM_UNITS), CLASSES);
+  const windows = reshape(rows, [-1, WINDOW_ROWS, DIMENSIONS]);
+  return dense(parameter, "classes", lstm(parameter, "lstm", windows, LSTM_UNITS), CLASSES);
 }
 
 /** Features [B, T, 40] → the logits [B, 3]. */

@@ -34,7 +34,7 @@ interface Group {
 }
 
 /** Windows in a run of the plain path, per thread: their activations stay in a core's cache. */
-const BATCH = 8;
+const BATCH = 6;
 const GPU_BATCH = 128;
 /** A graph has fixed shapes, so tiles come in a few lengths. */
 const TILE_ROWS = [1, 2, 4, 7, 12, 20, 32, 50].map((stride) => WINDOW_ROWS + stride * TILE_WINDOWS);

@@ -1,6 +1,6 @@
-import type { Sequence } from "../../../market/sequence.js";
+import { LEVEL_WIDTH, type Sequence } from "../../../market/sequence.js";
 import type { Protocol } from "../../../result/result.js";
-import { COLUMNS } from "./dimensions.js";
+import { COLUMNS, NETWORK_LEVELS } from "./dimensions.js";
 import { filledMid, fillRow } from "./filled-book.js";
 import type { Normalisation } from "./normalisation.js";
 
@@ -45,18 +45,27 @@ function robustFeatures({ halfSpan, medianSize }: Normalisation, levels: number)
   const sizeTable = new Float32Array(TABLE_LENGTH).map((_, i) => ofSize(i));
   const inTable = (index: number): boolean => (index & (TABLE_LENGTH - 1)) === index;
   const filled = new Float64Array(COLUMNS);
+  /** Writes the row at `start` of `book`. It gives up at a value that is not finite, unless the row is `filled`. */
+  const writeRow = (book: Float64Array, start: number, mid: number, target: Float32Array, at: number): boolean => {
+    for (let column = 0; column < COLUMNS; column += 2) {
+      const halfTicks = 2 * (book[start + column] - mid);
+      const size = book[start + column + 1];
+      if (book !== filled && !Number.isFinite(halfTicks + size)) return false;
+      const index = halfTicks + TABLE_LENGTH / 2;
+      target[at + column] = inTable(index) ? priceTable[index | 0] : ofHalfTicks(halfTicks);
+      target[at + column + 1] = inTable(size) ? sizeTable[size | 0] : ofSize(size);
+    }
+    return true;
+  };
   return (sequence, from, to, target, at) => {
-    for (let row = from, next = at; row < to; row++) {
+    const deep = Math.min(levels, sequence.levels) >= NETWORK_LEVELS;
+    for (let row = from, next = at; row < to; row++, next += COLUMNS) {
       const own = filledMid(sequence, row, Number.NaN);
       const mid = Number.isNaN(own) ? 0 : filledMid(sequence, Math.max(row - 1, 0), own);
+      // Nearly every row of a deep book has nothing to fill.
+      if (deep && writeRow(sequence.book, row * sequence.levels * LEVEL_WIDTH, mid, target, next)) continue;
       fillRow(sequence, row, levels, 0, filled);
-      for (let column = 0; column < COLUMNS; column += 2) {
-        const halfTicks = 2 * (filled[column] - mid);
-        const index = halfTicks + TABLE_LENGTH / 2;
-        const size = filled[column + 1];
-        target[next++] = inTable(index) ? priceTable[index | 0] : ofHalfTicks(halfTicks);
-        target[next++] = inTable(size) ? sizeTable[size | 0] : ofSize(size);
-      }
+      writeRow(filled, 0, mid, target, next);
     }
   };
 }
