@@ -61,7 +61,7 @@ async function learn() {
   const [{ batch }, learningRate] = [TRAIN_DEFAULTS, LEARNING_RATES.published];
   const ends = [];
   await train({
-    ...trendTask(splitData([{ name: "simulated", sequences: [sequence] }], "robust").training),
+    ...trendTask(splitData([{ name: "simulated", sequences: [sequence] }], "published").training),
     ...{ shards: batch / SHARD_WINDOWS, threads: THREADS, steps: 60, learningRate, seed: 1 },
     onProgress: () => ends.push(performance.now()),
   });

@@ -21,20 +21,25 @@ function writeBooks({ book, rows }, file = join(scratch(), "books.csv")) {
 }
 
 /** Leaves a checkpoint at step 2. */
-async function interrupt(out) {
+async function interrupt(out, options = QUICK) {
   const controller = new AbortController();
   const onProgress = ({ stage, done }) => stage === "Training" && done === 2 && controller.abort();
-  await assert.rejects(train(books, { ...QUICK, out, onProgress, signal: controller.signal }), { name: "AbortError" });
+  await assert.rejects(train(books, { ...options, out, onProgress, signal: controller.signal }), {
+    name: "AbortError",
+  });
 }
 
-test("it learns a trend that the book gives away, and keeps networks along the way", async () => {
-  const out = newOut();
-  const result = await train(trendingBooks(15_000), { out, steps: 100, batch: 8, keepEvery: 100 });
-  assert.ok(result.test.accuracy > 0.7 && result.test.majority.accuracy < 0.4, JSON.stringify(result.test));
-  const [network, kept] = [await loadNetwork({ file: out }), await loadNetwork({ file: result.kept[0] })];
-  assert.deepEqual([network.name, network.hash, kept.name], ["mine", result.hash, "mine.step-100"]);
-  assert.deepEqual(kept.weights, network.weights);
-});
+for (const [protocol, steps] of Object.entries({ robust: 200, published: 100 })) {
+  test(`${protocol}: it learns a trend that the book gives away, and keeps networks along the way`, async () => {
+    const out = newOut();
+    const result = await train(trendingBooks(15_000), { out, protocol, steps, batch: 8, keepEvery: 100 });
+    assert.ok(result.test.accuracy > 0.7 && result.test.majority.accuracy < 0.4, JSON.stringify(result.test));
+    const best = result.kept[result.bestStep / 100 - 1];
+    const [network, kept] = [await loadNetwork({ file: out }), await loadNetwork({ file: best })];
+    assert.deepEqual([network.name, network.hash, kept.name], ["mine", result.hash, `mine.step-${result.bestStep}`]);
+    assert.deepEqual(kept.weights, network.weights);
+  });
+}
 
 test("a run that is interrupted and resumed on other threads writes the same file", async () => {
   const out = newOut();
@@ -47,6 +52,14 @@ test("a run that is interrupted and resumed on other threads writes the same fil
   assert.equal(resumed.resumedFrom, 2);
   assert.equal(resumed.hash, (await train(books, { ...QUICK, out: newOut() })).hash);
   assert.deepEqual(readdirSync(join(out, "..")), ["mine.safetensors"]);
+});
+
+test("so does a run on the trend", async () => {
+  const [out, options] = [newOut(), { ...QUICK, protocol: "published", batch: 8 }];
+  await interrupt(out, options);
+  const resumed = await train(books, { ...options, out });
+  assert.equal(resumed.resumedFrom, 2);
+  assert.equal(resumed.hash, (await train(books, { ...options, out: newOut() })).hash);
 });
 
 test("two arguments that name no instrument are split apart, even under one file name", async () => {

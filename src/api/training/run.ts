@@ -14,10 +14,9 @@ import { macroF1 } from "../../stats/f1.js";
 import type { ClassScores, TrainOptions, TrainResult } from "../train.js";
 import { type RealData, readInstruments } from "./read-instruments.js";
 import { openRecipe, type Recipe } from "./recipes.js";
-import { CHECK_EVERY, checkOutput, keptFile, type Settings, settingsOf } from "./settings.js";
+import { CHECK_EVERY, CLIP_NORM, checkOutput, keptFile, type Settings, settingsOf } from "./settings.js";
 
 const TEST_WINDOWS = 8192;
-const CLIP_NORM = 1;
 
 interface Run {
   settings: Settings;

@@ -13,6 +13,8 @@ export type Settings = TrainOptions &
 
 /** Steps between validations, each with a checkpoint. */
 export const CHECK_EVERY = 100;
+/** A gradient with a greater norm is scaled down to this. */
+export const CLIP_NORM = 1;
 const LARGEST_BATCH = 4096;
 
 function multipleOf(unit: number, most: number = Number.POSITIVE_INFINITY): Rule {

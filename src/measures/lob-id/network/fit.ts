@@ -9,11 +9,12 @@ import type { Random } from "../../../stats/random.js";
 import { deepLob, SCALING } from "./deeplob.js";
 import { CLASSES, COLUMNS, WINDOW_ROWS } from "./dimensions.js";
 import type { Examples } from "./examples.js";
+import { startedForTrend } from "./trend-start.js";
 
 /** Windows in a shard: few enough that their activations stay in cache, and enough to repay the LSTM's many steps. */
 export const SHARD_WINDOWS = 8;
 /** This share of the windows is cut to a random lesser depth, so that the network serves shallow books too. */
-const CUT_SHARE = 0.25;
+export const CUT_SHARE = 0.25;
 /** Neighbouring windows are nearly the same, so held-out ones are taken at least this far apart. */
 const LEAST_STRIDE = 10;
 
@@ -42,9 +43,10 @@ export function drawDepth(levels: number, random: Random): number {
 
 /** DeepLOB's task for the training loop: the mid-price trend of windows drawn at random. */
 export function trendTask(examples: Examples): Task {
+  const targets = input("targets", [SHARD_WINDOWS, CLASSES]);
   return {
     trains: (name) => name !== SCALING,
-    loss: (parameter) => crossEntropy(deepLob(parameter, features), input("targets", [SHARD_WINDOWS, CLASSES])),
+    loss: (parameter) => crossEntropy(deepLob(startedForTrend(parameter, examples), features), targets),
     batch(random: Random): Values {
       const batch = { features: emptyBatch(), targets: new Float32Array(SHARD_WINDOWS * CLASSES) };
       for (let slot = 0; slot < SHARD_WINDOWS; slot++) {
