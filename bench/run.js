@@ -6,6 +6,7 @@ import { choose } from "../dist/common/choose.js";
 const BENCHMARKS = [
   "compare",
   "networks",
+  "networks-learning",
   "commands",
   "reading",
   "generators",

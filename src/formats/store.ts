@@ -1,6 +1,6 @@
 // Room for numbers that every thread can read: shared memory, or a temporary file.
 import { randomUUID } from "node:crypto";
-import { openSync, readSync, statfsSync, unlinkSync, writeSync } from "node:fs";
+import { closeSync, openSync, readSync, statfsSync, unlinkSync, writeSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { InputError } from "../common/input-error.js";
@@ -9,30 +9,38 @@ import { InputError } from "../common/input-error.js";
 export type Store = Float64Array | FilePlace;
 type FilePlace = [file: number, start: number];
 
-/** One file serves the process. It has no name, so the system frees it however the process ends. */
-let descriptor: number | undefined;
-let fileBytes = 0;
-
 export function inMemory(count: number): Store {
   return new Float64Array(new SharedArrayBuffer(8 * count));
 }
 
-/** Undefined where the temporary folder cannot be written, or the file would take over half the room there. */
-export function onDisk(count: number): Store | undefined {
-  try {
-    const { bavail, bsize } = statfsSync(tmpdir());
-    if (2 * (fileBytes + 8 * count) > fileBytes + bavail * bsize) return undefined;
-    if (descriptor === undefined) {
-      const path = join(tmpdir(), `lobscore-${randomUUID()}`);
-      descriptor = openSync(path, "wx+", 0o600);
-      unlinkSync(path);
+/** It is made on first use, and has no name, so the system frees it however the process ends. */
+export class TemporaryFile {
+  #descriptor: number | undefined;
+  #bytes = 0;
+
+  /** Undefined where the temporary folder cannot be written, or the file would take over half the room there. */
+  reserve(count: number): Store | undefined {
+    try {
+      const { bavail, bsize } = statfsSync(tmpdir());
+      if (2 * (this.#bytes + 8 * count) > this.#bytes + bavail * bsize) return undefined;
+      if (this.#descriptor === undefined) {
+        const path = join(tmpdir(), `lobscore-${randomUUID()}`);
+        this.#descriptor = openSync(path, "wx+", 0o600);
+        unlinkSync(path);
+      }
+    } catch {
+      return undefined;
     }
-  } catch {
-    return undefined;
+    const store: Store = [this.#descriptor, this.#bytes];
+    this.#bytes += 8 * count;
+    return store;
   }
-  const store: Store = [descriptor, fileBytes];
-  fileBytes += 8 * count;
-  return store;
+
+  /** Its stores must not be used afterwards. */
+  close(): void {
+    if (this.#descriptor !== undefined) closeSync(this.#descriptor);
+    [this.#descriptor, this.#bytes] = [undefined, 0];
+  }
 }
 
 function transfer(

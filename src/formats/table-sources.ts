@@ -8,7 +8,7 @@ import { recognise } from "./layouts/recognise.js";
 import { sortNaturally } from "./names.js";
 import { mayHoldSeveral, type Part } from "./parts.js";
 import { type TableContent, tableOf } from "./read-table.js";
-import { inMemory, onDisk, type Store } from "./store.js";
+import { inMemory, type Store, TemporaryFile } from "./store.js";
 import { skimParts } from "./survey.js";
 import type { Heading, Table } from "./table.js";
 import { dateText } from "./times.js";
@@ -17,6 +17,8 @@ import { dateText } from "./times.js";
 const SKIP_COST = 1 / 8;
 /** To hold a table on disk takes about as long as so many readings. */
 const DISK_COST = 3;
+/** A source can be read at any time, so this stays open. Once it is full, tables are read from their own files. */
+const HELD_TABLES = new TemporaryFile();
 
 /** Where the parts of tables may be held, over one data set. */
 export interface Budget {
@@ -40,7 +42,7 @@ function storeFor(parts: Part[], layout: Layout, budget: Budget): Store | undefi
   const spans = parts.map(({ span }) => span);
   const lines = spans.reduce((most, [, last]) => Math.max(most, last), 0);
   const cost = spans.reduce((all, [first, last]) => all + first * SKIP_COST + last - first, 0);
-  return budget.disk && cost > DISK_COST * lines ? onDisk(values) : undefined;
+  return budget.disk && cost > DISK_COST * lines ? HELD_TABLES.reserve(values) : undefined;
 }
 
 function symbolOf({ labels }: Pick<Part, "labels">, { symbols }: Heading): string | undefined {

@@ -59,12 +59,20 @@ test("any rows come back as they went in, from memory and from the file", async 
   }
 });
 
+test("closing a shelf frees its temporary file", async () => {
+  const shelf = new Shelf(0);
+  const stored = await shelf.put(inPieces(trendingBooks(300), 100));
+  assert.equal(stored.read(0, 300).rows, 300);
+  shelf.close();
+  assert.throws(() => stored.read(0, 300), /EBADF/);
+});
+
 test("every labelled window is an example, and the memory bound changes no number", async () => {
   const [rows, training, emptyRow] = [30_000, 21_000, 16_400];
   const books = trendingBooks(rows, { levels: 2 });
   for (let at = 0; at < 8; at += 2) books.book.set([Number.NaN, 0], 8 * emptyRow + at);
   const [plain, bounded] = await Promise.all(
-    [undefined, 50_000].map((bytes) => readInstruments([books], { protocol: "robust" }, bytes)),
+    [undefined, 50_000].map((bytes) => readInstruments([books], { protocol: "robust" }, new Shelf(bytes))),
   );
   assert.deepEqual(
     [plain, bounded].map(({ instruments }) => "book" in instruments[0].sequences[0]),

@@ -134,7 +134,7 @@ export async function readTraining(
   for await (const [{ source }, sequence] of readStretches(chosen, reading, convert)) {
     sequences.push(requireMessages(sequence, source, purpose));
   }
-  const thinned = `The fit used ${whole(rows)} of ${whole(available)} rows, in blocks spread evenly over them.`;
+  const thinned = `This run used ${whole(rows)} of ${whole(available)} rows, in blocks spread evenly over them.`;
   return { sequences, rows, notes: [...(rows < available ? [thinned] : []), ...readingNotes(reading)] };
 }
 

@@ -31,8 +31,7 @@ export interface RealData {
   notes: string[];
 }
 
-/** For packed books, and again for plain ones, which are quicker to read and take 320 bytes a row. */
-const MEMORY_BYTES = 2 ** 28;
+/** Plain books are quicker to read than packed ones, and may take as much memory again. */
 const ROW_BYTES = 320;
 /** The tick is inferred from up to so many pieces of an instrument, of so many rows each. */
 const TICK_PIECES = 1000;
@@ -111,7 +110,7 @@ async function follow<Value>(pass: Pass<Value>, stage: string, total: number, se
 export async function readInstruments(
   inputs: readonly DataInput[],
   settings: Settings,
-  memoryBytes: number = MEMORY_BYTES,
+  shelf: Shelf = new Shelf(),
 ): Promise<RealData> {
   const { signal, onProgress, threads } = settings;
   const [problems, notes]: [Problem[], string[]] = [[], []];
@@ -124,7 +123,6 @@ export async function readInstruments(
     }
   }
 
-  const shelf = new Shelf(memoryBytes);
   const groups: { name: string; owner: unknown; price: number; read: StoredBooks[] }[] = [];
   for (const [done, { name, owner, source }] of sources.entries()) {
     const books = await shelf.put(booksOf(source, done));
@@ -143,7 +141,7 @@ export async function readInstruments(
   const instruments = groups.map(({ name, read }) => {
     const tick = settings.tick ?? tickOf(read) ?? 1;
     const sequences = read.map((books) => inTicks(books, tick));
-    return { name, sequences: total * ROW_BYTES <= memoryBytes ? sequences.map(allOf) : sequences, tick };
+    return { name, sequences: total * ROW_BYTES <= shelf.memoryBytes ? sequences.map(allOf) : sequences, tick };
   });
   const hash = await follow(hashing(instruments), "Checking", total, settings);
   const examples = await follow(splitting(instruments, settings.protocol), "Labelling", total, settings);

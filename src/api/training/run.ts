@@ -15,6 +15,7 @@ import type { ClassScores, TrainOptions, TrainResult } from "../train.js";
 import { type RealData, readInstruments } from "./read-instruments.js";
 import { openRecipe, type Recipe } from "./recipes.js";
 import { CHECK_EVERY, CLIP_NORM, checkOutput, keptFile, type Settings, settingsOf } from "./settings.js";
+import { Shelf } from "./shelf.js";
 
 const TEST_WINDOWS = 8192;
 
@@ -67,12 +68,20 @@ function optimise({ settings, recipe, checkpoint, identity, resume }: Run): Prom
 }
 
 export async function runTraining(inputs: readonly DataInput[], options: TrainOptions): Promise<TrainResult> {
-  const settings = settingsOf(options);
+  const shelf = new Shelf();
+  try {
+    return await trainFrom(shelf, inputs, settingsOf(options));
+  } finally {
+    shelf.close();
+  }
+}
+
+async function trainFrom(shelf: Shelf, inputs: readonly DataInput[], settings: Settings): Promise<TrainResult> {
   const { out, name, protocol, seed, batch, learningRate, keepEvery } = settings;
   const checkpoint = `${out}.checkpoint`;
   checkOutput(settings, existsSync(checkpoint));
 
-  const real = await readInstruments(inputs, settings);
+  const real = await readInstruments(inputs, settings, shelf);
   const data = real.examples;
   const identity = { data: real.hash.slice(0, 16), protocol, seed, batch, learningRate };
   const resume = await loadCheckpoint(checkpoint, identity);

@@ -1,10 +1,11 @@
 import { tmpdir } from "node:os";
 import { InputError } from "../../common/input-error.js";
-import { onDisk, readFrom, type Store, writeTo } from "../../formats/store.js";
+import { readFrom, type Store, TemporaryFile, writeTo } from "../../formats/store.js";
 import { LEVEL_WIDTH, type Sequence } from "../../market/sequence.js";
 import type { StoredBooks } from "../../measures/lob-id/network/books.js";
 import { COLUMNS } from "../../measures/lob-id/network/dimensions.js";
 
+const MEMORY_BYTES = 2 ** 28;
 /** A read unpacks from the start of a block, so they are short. */
 const BLOCK_ROWS = 256;
 
@@ -43,11 +44,17 @@ function storedBooks(blocks: readonly Block[], rows: number, levels: number): St
 /** Keeps books of up to ten levels without loss: in `memoryBytes` of memory, and the rest in a temporary file. */
 export class Shelf {
   readonly #packed = new Float64Array(BLOCK_ROWS * (COLUMNS + 1));
+  readonly #file = new TemporaryFile();
   #length = 0;
   #freeBytes: number;
 
-  constructor(memoryBytes: number) {
+  constructor(readonly memoryBytes: number = MEMORY_BYTES) {
     this.#freeBytes = memoryBytes;
+  }
+
+  /** Frees the temporary file, and with it the books. */
+  close(): void {
+    this.#file.close();
   }
 
   /** Reads one sequence to its end. */
@@ -87,7 +94,7 @@ export class Shelf {
     const length = this.#length;
     this.#length = 0;
     this.#freeBytes -= length * Float64Array.BYTES_PER_ELEMENT;
-    const store = this.#freeBytes >= 0 ? new Float64Array(length) : onDisk(length);
+    const store = this.#freeBytes >= 0 ? new Float64Array(length) : this.#file.reserve(length);
     if (!store) {
       throw new InputError(
         `This much data needs a temporary file, and ${tmpdir()} has no room for it. Set TMPDIR to a folder with more.`,
