@@ -28,9 +28,17 @@ const earlier = sliceRows(whole, 0, Math.floor(0.7 * whole.rows));
 
 /** The percentage of each kind of order, by the bid's share of the size at the best prices just before it. */
 async function lobgan(fitted) {
-  const { generated } = await generate(fitted, { prompt, rows: 100, promptRows: 300, rollouts: 40 });
+  const after = async (rows, rollouts) =>
+    (await generate(fitted, { prompt: rows, rows: 100, promptRows: 300, rollouts })).generated;
+  const parts = {
+    "first 70%": [earlier],
+    "next 10%": [sliceRows(whole, earlier.rows, whole.rows - prompt.rows)],
+    "last 20%": [prompt],
+    "lobgan after the first 70%": await after(earlier, 12),
+    "lobgan after the last 20%": await after(prompt, 40),
+  };
   const table = {};
-  for (const [name, sequences] of Object.entries({ "first 70%": [earlier], "last 20%": [prompt], lobgan: generated })) {
+  for (const [name, sequences] of Object.entries(parts)) {
     const counts = THIRDS.map(() => KINDS.map(() => 0));
     for (const sequence of sequences) {
       const { observed, states } = readHistory(listEvents(sequence), 1);

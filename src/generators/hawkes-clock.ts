@@ -69,12 +69,19 @@ export class HawkesClock {
     for (let k = 0; k < SCALES; k++) bound += totals[k];
     for (;;) {
       seconds += random.exponential() / bound;
+      const draw = random.uniform() * bound;
+      // Most draws are refused, and exp(−x) ≤ 1/(1 + x + x²/2 + x³/6) tells so without an exponential.
+      bound = baseRate;
+      for (let k = 0; k < SCALES; k++) {
+        const x = seconds * speeds[k];
+        bound += totals[k] / (1 + x * (1 + x * (1 / 2 + x * (1 / 6))));
+      }
+      if (draw >= bound) continue;
       let total = baseRate;
       for (let k = 0; k < SCALES; k++) {
         kept[k] = decay(seconds * speeds[k]);
         total += totals[k] * kept[k];
       }
-      const draw = random.uniform() * bound;
       if (draw < total) {
         this.kind = this.#kindAt(draw, random);
         this.#excite(this.kind);

@@ -174,6 +174,36 @@ test("thinning passes the time-rescaling test", () => {
   assert.ok(gap < 1.63 / Math.sqrt(uniforms.length), `KS distance ${gap}`);
 });
 
+test("after a prompt, the first event's kind has the odds that direct integration gives", () => {
+  const process = { ...knownProcess(), meanRates: new Array(8).fill(0) };
+  const { baseRates, excitation, timescales } = process;
+  const past = { kind: Uint8Array.of(0, 5, 1, 0), wait: Float64Array.of(1, 0.4, 0.02, 0.003) };
+  const ages = [0.423, 0.023, 0.003, 0];
+  const intensity = (i, time) =>
+    baseRates[i] +
+    sum(
+      ages.flatMap((age, n) =>
+        timescales.map((tau, k) => (excitation[i][past.kind[n]][k] / tau) * Math.exp(-(age + time) / tau)),
+      ),
+    );
+  const odds = new Array(8).fill(0);
+  for (let [time, left] = [0, 1]; left > 1e-6; ) {
+    const step = 1e-6 + time / 200;
+    const rates = odds.map((_, i) => intensity(i, time + step / 2));
+    const falling = -left * Math.expm1(-sum(rates) * step);
+    for (const [i, rate] of rates.entries()) odds[i] += (falling * rate) / sum(rates);
+    [time, left] = [time + step, left - falling];
+  }
+  const [kernels, random, counts] = [kernelsOf(process), new Random(1), new Array(8).fill(0)];
+  for (let draw = 0; draw < 20_000; draw++) {
+    const clock = new HawkesClock(kernels, past);
+    clock.next(random);
+    counts[clock.kind]++;
+  }
+  for (const [i, count] of counts.entries()) assertClose(count / 20_000, odds[i], 0.012, `kind ${i}`);
+  assert.ok(Math.abs(odds[0] - baseRates[0] / sum(baseRates)) > 0.05);
+});
+
 test("hawkes goes on faster after a busy prompt than after a quiet one", async () => {
   const truth = knownHawkes();
   const [prompt] = (await sample("hawkes", truth, [ladder()], 200)).sequences;
