@@ -1,9 +1,11 @@
 // Every command, as a whole process and as a call of the library, on the AAPL hour and on that hour as each of 40 days.
-// `check` reads and validates the same files, so it is the floor of the others. Arguments choose jobs by the start of their titles.
+// `check` reads and validates the same files, so it is the floor of the others.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
+import { openData } from "../dist/formats/open.js";
+import { readWhole } from "../dist/formats/read.js";
 import { AAPL, BIN, needsShared, scratch } from "../test/support/harness.js";
 import { timeProcess } from "./timing.js";
 
@@ -34,6 +36,17 @@ function jobs(days) {
       line: ["compare", "rollouts"],
       options: saved,
       call: () => lobscore.compareFolder("rollouts"),
+    },
+    {
+      title: "compare, arrays in memory",
+      options: {},
+      load: () =>
+        Promise.all(
+          ["real", "long"].map(async (path) =>
+            Promise.all((await openData(path)).sources.map((source) => readWhole(source))),
+          ),
+        ),
+      call: ([real, generated]) => lobscore.compare(real, generated),
     },
     plain("compare --baselines", "compare", ["real", "long"], { baselines: true }),
     plain("profile", "profile", ["real"], { out: "real.profile" }),
@@ -84,16 +97,22 @@ function flags(options) {
 
 function timeJob(days, index, folder) {
   const { line, options } = jobs(days)[index];
-  const command = timeProcess([BIN, ...line, ...flags(options)], 1, folder);
+  const command = line && timeProcess([BIN, ...line, ...flags(options)], 1, folder);
   if (options.out) rmSync(join(folder, options.out), { recursive: true });
   const library = timeProcess([fileURLToPath(import.meta.url), "--call", days, index].map(String), 1, folder);
-  return [command.seconds.toFixed(2), Number(library.output).toFixed(2), command.megabytes.toFixed(0)];
+  return [
+    command?.seconds.toFixed(2) ?? "–",
+    Number(library.output).toFixed(2),
+    (command ?? library).megabytes.toFixed(0),
+  ];
 }
 
 const asked = process.argv.slice(2);
 if (asked[0] === "--call") {
+  const { load, call } = jobs(Number(asked[1]))[asked[2]];
+  const loaded = await load?.();
   const start = performance.now();
-  await jobs(Number(asked[1]))[asked[2]].call();
+  await call(loaded);
   console.log((performance.now() - start) / 1000);
 } else if (needsShared.skip) {
   console.log(`Skipped: it ${needsShared.skip}.`);
@@ -105,7 +124,6 @@ if (asked[0] === "--call") {
     DAYS.flatMap(() => ["command s", "library s", "peak MB"]),
   );
   for (const [index, { title }] of jobs(1).entries()) {
-    if (asked.length > 0 && !asked.some((start) => title.startsWith(start))) continue;
     print(
       title,
       DAYS.flatMap((days, i) => timeJob(days, index, folders[i])),

@@ -66,19 +66,23 @@ await timeEngine();
 const path = process.argv[2] ?? (existsSync(GOOG) ? GOOG : undefined);
 const real = path ? await readWhole((await openData(path)).sources[0]) : simulated(148_000);
 console.log(`\nModels on ${real.rows} rows of ${path ? "real" : "simulated"} data; sampling in million rows a second`);
-console.log("model   fit (s)  one long run  rollouts of 500  long run to CSV");
+console.log("model   fit (s)  one long run  4 × 500 a prompt  1 × 500 a prompt  long run to CSV");
 for (const model of ["zi", "cst", "hawkes"]) {
   let fitted;
   const fitting = await seconds(async () => {
     fitted = await fit(model, path ?? real);
   });
-  const options = { prompt: real, rollouts: 4 };
-  const { sequences, rows } = await generate(fitted, options);
+  const inRollouts = async (rollouts) => {
+    const options = { prompt: real, rollouts };
+    const { sequences, rows } = await generate(fitted, options);
+    return (await perSecond(sequences * rows, () => generate(fitted, options))).padStart(16);
+  };
   const long = { prompt: sliceRows(real, real.rows - 500), long: true, rows: MILLION / 2 };
   const figures = [
     fitting.toFixed(2).padStart(7),
     (await perSecond(long.rows, () => generate(fitted, long))).padStart(12),
-    (await perSecond(sequences * rows, () => generate(fitted, options))).padStart(15),
+    await inRollouts(4),
+    await inRollouts(1),
     (await perSecond(long.rows, () => generate(fitted, { ...long, out: join(scratch(), model) }))).padStart(15),
   ];
   console.log(`${model.padEnd(6)}  ${figures.join("  ")}`);

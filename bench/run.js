@@ -11,6 +11,7 @@ const BENCHMARKS = [
   "reading",
   "generators",
   "learned-models",
+  "studies",
   "facts",
   "calibration",
 ];
