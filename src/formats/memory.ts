@@ -1,5 +1,6 @@
 import { InputError } from "../common/input-error.js";
 import { LEVEL_WIDTH, NS_PER_SECOND, type Sequence } from "../market/sequence.js";
+import { shared } from "../stats/arrays.js";
 import type { BookArrays, Matrix, MessageArrays, Numbers, Reader, ReadOptions, Source } from "./dataset.js";
 import { MESSAGE_ROLES } from "./layouts/roles.js";
 import { pieceRows } from "./limits.js";
@@ -96,11 +97,20 @@ function fromArrays(arrays: BookArrays, name: string): MemoryContent {
     if (column && column.length !== rows)
       throw new InputError(`${name} has ${rows} books and ${column.length} values of ${what}.`);
   }
-  const sequence = { rows, levels: width / LEVEL_WIDTH, book, timeNs: times && toTimeNs(times) };
+  const sequence = { rows, levels: width / LEVEL_WIDTH, book: shared(book), timeNs: times && toTimeNs(times) };
   return { reader: "memory", sequence, columns };
 }
 
-/** The data is copied, so that a source sent to a thread does not drag a larger buffer along. */
+function fromSequence(given: Sequence): MemoryContent {
+  const { rows, levels, book } = given;
+  const columns = copyRows({ ...given, levels: 0 }, 0);
+  return {
+    reader: "memory",
+    sequence: { ...columns, levels, book: shared(book.subarray(0, rows * levels * LEVEL_WIDTH)) },
+  };
+}
+
+/** The data is copied, so that a source sent to a thread drags no larger buffer along. Its books are not copied again. */
 export function memorySource(data: BookArrays | Sequence, index: number, options: ReadOptions): Source {
   if (typeof data !== "object" || data === null || !("books" in data || "book" in data)) {
     throw new InputError(
@@ -108,8 +118,7 @@ export function memorySource(data: BookArrays | Sequence, index: number, options
     );
   }
   const { name = `sequence ${index + 1}`, prompt } = data as BookArrays;
-  const content: MemoryContent =
-    "books" in data ? fromArrays(data, name) : { reader: "memory", sequence: copyRows(data, 0) };
+  const content: MemoryContent = "books" in data ? fromArrays(data, name) : fromSequence(data);
   return { name, prompt, rows: content.sequence.rows, options, content };
 }
 
