@@ -7,6 +7,7 @@ import { compareMind } from "../../dist/measures/lob-id/mind.js";
 import { Random } from "../../dist/stats/random.js";
 import { makePlan } from "../../dist/stats/resampling/plan.js";
 import { selectItems } from "../../dist/stats/resampling/selection.js";
+import { weightOf } from "../../dist/stats/resampling/weights.js";
 import { autoregression, books } from "../support/books.js";
 import { googSequences, rate, splitAtRandom, twoSpreads } from "../support/calibration.js";
 import { needsShared } from "../support/harness.js";
@@ -68,12 +69,11 @@ test("labels are permuted within a prompt only, and a prompt is drawn with its r
   const real = Array.from({ length: 300 }, (_, i) => ({ size: 10, pair: String(i) }));
   const generated = real.flatMap((block) => [block, block]);
   const plan = makePlan(real, generated, 99, 0, "");
-  const weight = ({ data }, unit, draw) => data[unit * 8 + draw];
   for (let draw = 0; draw < 8; draw++) {
     for (let prompt = 0; prompt < 300; prompt++) {
       const weights = ({ real, generated }) => [
-        weight(real, plan.real.ofBlock[prompt], draw),
-        ...[0, 1].map((rollout) => weight(generated, plan.generated.ofBlock[2 * prompt + rollout], draw)),
+        weightOf(real, draw, plan.real.ofBlock[prompt]),
+        ...[0, 1].map((rollout) => weightOf(generated, draw, plan.generated.ofBlock[2 * prompt + rollout])),
       ];
       assert.deepEqual(weights(plan.permutations).sort(), [0, 0, 1]);
       assert.equal(new Set(weights(plan.bootstraps)).size, 1);
