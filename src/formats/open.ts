@@ -65,8 +65,13 @@ async function openMemory(input: Exclude<DataInput, string>, options: ReadOption
   return { name: "arrays", sources, ignored: [], notes: [] };
 }
 
-function instrumentsOf({ sources }: Dataset): { count: number; list: string } {
-  const found = [...new Set(sources.flatMap(({ instrument }) => instrument ?? []))];
+/** The instruments that are named, each once, in order of appearance. */
+export function namedInstruments(sources: readonly Pick<Source, "instrument">[]): string[] {
+  return [...new Set(sources.flatMap(({ instrument }) => instrument ?? []))];
+}
+
+function describeInstruments({ sources }: Dataset): { count: number; list: string } {
+  const found = namedInstruments(sources);
   return {
     count: found.length,
     list: found.slice(0, NAMES_SHOWN).map(quote).join(", ") + (found.length > NAMES_SHOWN ? " and more" : ""),
@@ -76,7 +81,9 @@ function instrumentsOf({ sources }: Dataset): { count: number; list: string } {
 function keepInstrument(dataset: Dataset, wanted: string): Source[] {
   const kept = dataset.sources.filter((source) => isInstrument(source, wanted));
   if (kept.length > 0) return kept;
-  throw new InputError(`${dataset.name} has no instrument ${quote(wanted)}. It has ${instrumentsOf(dataset).list}.`);
+  throw new InputError(
+    `${dataset.name} has no instrument ${quote(wanted)}. It has ${describeInstruments(dataset).list}.`,
+  );
 }
 
 /** Finds the sequences of a data argument. A file of several instruments or days gives one for each. */
@@ -86,7 +93,7 @@ export async function openData(input: DataInput, given: ReadOptions = {}): Promi
   if (dataset.sources.length === 0)
     throw new InputError(`${typeof input === "string" ? input : "The list"} holds no order-book data.`);
   if (options.instrument !== undefined) dataset.sources = keepInstrument(dataset, options.instrument);
-  const { count, list } = instrumentsOf(dataset);
+  const { count, list } = describeInstruments(dataset);
   if (count > 1)
     dataset.notes.push(
       `${dataset.name} holds ${count} instruments (${list}), each in sequences of its own. --instrument picks one.`,

@@ -4,6 +4,7 @@ import { InputError } from "../../common/input-error.js";
 import type { OnProgress } from "../../common/progress.js";
 import { listed, problemPhrase, whole } from "../../common/words.js";
 import type { Dataset, Reading, Source } from "../../formats/dataset.js";
+import { namedInstruments } from "../../formats/open.js";
 import { countRows, readSource } from "../../formats/read.js";
 import { joinRows, type Sequence, sliceRows } from "../../market/sequence.js";
 import { inferTick, toTicks } from "../../market/ticks.js";
@@ -45,7 +46,7 @@ export function cut(stretch: Stretch, rows: number): Stretch[] {
 
 /** Counts the rows and looks at the start of a few sources. `purpose` names what needs messages, if anything does. */
 export async function survey({ name, sources }: Dataset, purpose: string | undefined): Promise<Survey> {
-  const instruments = [...new Set(sources.flatMap(({ instrument }) => instrument ?? []))];
+  const instruments = namedInstruments(sources);
   if (instruments.length > 1) {
     throw new InputError(
       `${name} holds ${listed(instruments, 5)}, and a model is of one instrument. Choose it with --instrument.`,

@@ -3,7 +3,7 @@ import { basename, join, resolve } from "node:path";
 import { InputError, isInputError } from "../../common/input-error.js";
 import { listed } from "../../common/words.js";
 import type { DataInput, Dataset, ReadOptions } from "../../formats/dataset.js";
-import { openData, resolveArgument } from "../../formats/open.js";
+import { namedInstruments, openData, resolveArgument } from "../../formats/open.js";
 import { currentDevice, type Device } from "../../nn/device.js";
 import type { Recipe } from "../profile/batch.js";
 import type { Profile } from "../profile/profile.js";
@@ -43,8 +43,7 @@ export function isStored(data: Data): data is Stored & { path: string } {
 }
 
 export function instrumentsOf(data: Data): string[] {
-  const named = isStored(data) ? [data] : data.sources;
-  return [...new Set(named.flatMap(({ instrument }) => instrument ?? []))];
+  return namedInstruments(isStored(data) ? [data] : data.sources);
 }
 
 /** Devices agree to 1e-4, so a profile from another one is used, with a note. */
